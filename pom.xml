@@ -21,6 +21,7 @@
     <module>flatbuffers</module>
     <module>plugin</module>
     <module>tests</module>
+    <module>integration_tests</module>
   </modules>
 
   <properties>
