@@ -19,6 +19,9 @@ import com.google.flatbuffers.UnionVector;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
+/**
+ * The body of Failure, and of Goodbye.
+ */
 @SuppressWarnings("unused")
 public final class Failure extends Table {
   public static void ValidateVersion() { Constants.FLATBUFFERS_25_2_10(); }

@@ -1,0 +1,207 @@
+package io.millrace.config;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** Every setting, and a validated value for each. docs/settings.md is generated from this table. */
+public final class Settings {
+  public static final String PREFIX = "spark.shuffle.ucx.";
+
+  /** Fewer windows than this could not be split between serving, fetching and control. */
+  private static final int MIN_WINDOWS = 8;
+
+  private static final List<Setting<?>> TABLE = new ArrayList<>();
+
+  public static final Setting<Boolean> FALLBACK_ENABLED =
+      row(
+          "fallback.enabled",
+          ValueType.FLAG,
+          "true",
+          "Use Spark's own path when UCX cannot serve. If false, the job fails with the cause.");
+  public static final Setting<String> HOME =
+      row(
+          "home",
+          ValueType.DIRECTORY,
+          "",
+          "The prefix of a UCX install, which holds `lib/libucp.so.0`. It may be relative to the"
+              + " working directory. If empty, the system's libraries are used.");
+  public static final Setting<List<String>> DEVICES =
+      row(
+          "devices",
+          ValueType.NAMES,
+          "",
+          "The network devices for UCX, such as `eth0` or `mlx5_0:1`. If empty, `UCX_NET_DEVICES`,"
+              + " or else the interface of the executor's own address plus any RDMA devices.");
+  public static final Setting<String> PORT_RANGE =
+      row(
+          "portRange",
+          ValueType.PORT_RANGE,
+          "",
+          "The TCP ports that UCX may listen on. An executor needs two, and up to nine while it"
+              + " reconnects; allow 16 for each executor on a host. If empty, any free port.");
+  public static final Setting<Boolean> SHARED_MEMORY =
+      row(
+          "sharedMemory",
+          ValueType.FLAG,
+          "false",
+          "Use shared memory between executors on one host. They must run as one user, in one PID"
+              + " namespace.");
+  public static final Setting<Boolean> FORCE_RENDEZVOUS =
+      row(
+          "forceRendezvous",
+          ValueType.FLAG,
+          "false",
+          "Send control messages by rendezvous too. If false, UCX chooses by size.");
+  public static final Setting<Boolean> TRUSTED_NETWORK =
+      row(
+          "trustedNetwork",
+          ValueType.FLAG,
+          "false",
+          "Allow UCX under `spark.authenticate`. Read [security](security.md) first.");
+  public static final Setting<Long> MEMORY =
+      row(
+          "memory",
+          ValueType.size("2m", "1g"),
+          "64m",
+          "All of an executor's off-heap buffers, whatever the number of peers and blocks. At least"
+              + " "
+              + MIN_WINDOWS
+              + " times `windowSize`.");
+  public static final Setting<Long> WINDOW_SIZE =
+      row(
+          "windowSize",
+          ValueType.size("128k", "16m"),
+          "1m",
+          "The bytes that move in one rendezvous. It must be the same on all executors.");
+  public static final Setting<Long> WINDOWS_IN_FLIGHT =
+      row(
+          "windowsInFlight",
+          ValueType.count(1, 8),
+          "4",
+          "How many windows one fetch may be ahead of its reader.");
+  public static final Setting<Long> IO_THREADS =
+      row("ioThreads", ValueType.count(1, 64), "4", "The threads that read files into windows.");
+  public static final Setting<Long> MAX_OPEN_FILES =
+      row(
+          "maxOpenFiles",
+          ValueType.count(1, 1_000_000),
+          "1024",
+          "How many shuffle files an executor keeps open for serving.");
+  public static final Setting<Long> INDEX_CACHE_SIZE =
+      row(
+          "indexCacheSize",
+          ValueType.size("64k", "2g"),
+          "32m",
+          "The heap that an executor may spend on cached shuffle indexes.");
+  public static final Setting<Duration> TIMEOUT =
+      row(
+          "timeout",
+          ValueType.time("500ms", "1h"),
+          "12s",
+          "How long a peer may stay silent, or not yet be ready, before UCX gives up on it.");
+  public static final Setting<Duration> SUSPECT_AFTER =
+      row(
+          "suspectAfter",
+          ValueType.time("100ms", "1h"),
+          "3s",
+          "An executor without a heartbeat for this long is suspect. A reader that has waited this"
+              + " long asks the driver about the peer.");
+  public static final Setting<Duration> DEAD_AFTER =
+      row(
+          "deadAfter",
+          ValueType.time("200ms", "1h"),
+          "9s",
+          "An executor without a heartbeat for this long is dead to UCX, until its next one. It must"
+              + " be longer than `suspectAfter`.");
+
+  private final Map<Setting<?>, Object> values = new HashMap<>();
+  private final List<String> warnings;
+
+  private Settings(Map<String, String> configuration) {
+    Map<String, String> unread = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    configuration.forEach((key, text) -> unread.put(key.strip(), text));
+    for (Setting<?> setting : TABLE) {
+      String text = unread.remove(setting.key());
+      values.put(setting, setting.parse(text == null ? setting.defaultText() : text));
+    }
+    warnings =
+        unread.keySet().stream()
+            .filter(key -> key.toLowerCase(Locale.ROOT).startsWith(PREFIX))
+            .map(key -> "%s is not a setting. Did you mean %s?".formatted(key, nearest(key)))
+            .toList();
+  }
+
+  /**
+   * Reads the keys that start with {@link #PREFIX}, in any letter case, and ignores the others.
+   *
+   * @throws IllegalArgumentException naming the key, the value and what is allowed
+   */
+  public static Settings of(Map<String, String> configuration) {
+    Settings settings = new Settings(configuration);
+    settings.checkTogether();
+    return settings;
+  }
+
+  public static Settings defaults() {
+    return of(Map.of());
+  }
+
+  /** All settings, in the order of the manual. */
+  public static List<Setting<?>> table() {
+    return List.copyOf(TABLE);
+  }
+
+  @SuppressWarnings("unchecked") // Each value was parsed by the setting that is its key.
+  public <T> T get(Setting<T> setting) {
+    return (T) requireNonNull(values.get(setting));
+  }
+
+  /** One line for each unknown key, for the caller to log. */
+  public List<String> warnings() {
+    return warnings;
+  }
+
+  private void checkTogether() {
+    if (get(MEMORY) < MIN_WINDOWS * get(WINDOW_SIZE)) {
+      throw new IllegalArgumentException(
+          "%s=%dk is not allowed: use at least %d times %s, which is %dk."
+              .formatted(
+                  MEMORY.key(),
+                  get(MEMORY) >> 10,
+                  MIN_WINDOWS,
+                  WINDOW_SIZE.key(),
+                  get(WINDOW_SIZE) >> 10));
+    }
+    if (get(DEAD_AFTER).compareTo(get(SUSPECT_AFTER)) <= 0) {
+      throw new IllegalArgumentException(
+          "%s=%dms is not allowed: use more than %s, which is %dms."
+              .formatted(
+                  DEAD_AFTER.key(),
+                  get(DEAD_AFTER).toMillis(),
+                  SUSPECT_AFTER.key(),
+                  get(SUSPECT_AFTER).toMillis()));
+    }
+  }
+
+  private static String nearest(String unknown) {
+    return Collections.min(
+        TABLE.stream().map(Setting::key).toList(),
+        Comparator.comparing(key -> LevenshteinDistance.getDefaultInstance().apply(key, unknown)));
+  }
+
+  private static <T> Setting<T> row(String name, ValueType<T> type, String fallback, String doc) {
+    Setting<T> setting = new Setting<>(name, type, fallback, doc);
+    TABLE.add(setting);
+    return setting;
+  }
+}

@@ -1,0 +1,298 @@
+package io.millrace.connection;
+
+import io.millrace.config.Settings;
+import io.millrace.fabric.Completion;
+import io.millrace.fabric.Dialer;
+import io.millrace.fabric.Link;
+import io.millrace.fabric.Offer;
+import io.millrace.memory.Window;
+import io.millrace.metrics.Counter;
+import io.millrace.wire.Bytes;
+import io.millrace.wire.Cause;
+import io.millrace.wire.Decoder;
+import io.millrace.wire.Encoder;
+import io.millrace.wire.Header;
+import io.millrace.wire.Limits;
+import io.millrace.wire.Message;
+import io.millrace.wire.Message.Failure;
+import io.millrace.wire.MessageType;
+import io.millrace.wire.ProtocolException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.LinkedHashSet;
+import java.util.Queue;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Messages over one link: their encoding, their buffers and their deadline. */
+final class Channel implements Link.Listener {
+  private static final Logger LOG = LoggerFactory.getLogger(Channel.class);
+
+  /** So that a frozen peer pins few control windows. */
+  private static final int MAX_SENDING = 2;
+
+  /** Well above what a peer that keeps to its lanes can cause. */
+  static final int MAX_BACKLOG = 64;
+
+  /** The time that a Goodbye gets to leave before its link is closed. */
+  private static final Duration LINGER = Duration.ofMillis(100);
+
+  /** The connection or session above a channel. What it throws closes the channel. */
+  interface Owner {
+    void onMessage(long requestId, Message message) throws ProtocolException;
+
+    void onData(long requestId, Offer offer) throws ProtocolException;
+
+    void onRetire();
+
+    /** Called once, whoever closed the channel. */
+    void onClosed(Failure why);
+  }
+
+  /** Work that is done for the peer, and whose failure ends the channel. */
+  @FunctionalInterface
+  interface Step {
+    void run() throws ProtocolException;
+  }
+
+  private record Outgoing(long requestId, Message message) {}
+
+  private record Incoming(MessageType type, long requestId, Offer offer) {}
+
+  private final Side side;
+  private final Owner owner;
+  private final Link link;
+  private final Queue<Outgoing> outbox = new ArrayDeque<>();
+  private final Queue<Incoming> inbox = new ArrayDeque<>();
+  private final Set<Long> operations = new LinkedHashSet<>();
+  private final Silence silence = new Silence();
+  private final Runnable sendMore = () -> guard(this::sendQueued);
+  private final Runnable receiveMore = () -> guard(this::receiveQueued);
+  private @Nullable Integer peerNumber;
+  private long lastOperation;
+  private int sending;
+  private boolean receiving;
+  private boolean closed;
+
+  Channel(Side side, Dialer dialer, Bytes address, Owner owner) throws IOException {
+    this.side = side;
+    this.owner = owner;
+    this.link = dialer.connect(address, this);
+  }
+
+  Link link() {
+    return link;
+  }
+
+  /** The messages that are queued or under way. */
+  int backlog() {
+    return outbox.size() + inbox.size() + operations.size();
+  }
+
+  void send(long requestId, Message message) {
+    if (!closed) {
+      outbox.add(new Outgoing(requestId, message));
+      sendQueued();
+    }
+  }
+
+  void sendData(long requestId, Window window, int length, Completion done) {
+    link.send(
+        header(MessageType.DATA, requestId), window, length, Link.Mode.RENDEZVOUS, track(done));
+  }
+
+  void receive(Offer offer, Window window, Completion done) {
+    offer.receive(window, track(done));
+  }
+
+  /** A send or a receive has a deadline too, or a frozen peer would pin its window for ever. */
+  void checkDeadline() {
+    if (silence.measure(operations, side.now()) >= side.timeout()) {
+      close(
+          new Failure(
+              Cause.TIMED_OUT, "a transfer stood still for " + Silence.inWords(side.timeout())));
+    }
+  }
+
+  /** Says goodbye where it can, and closes. */
+  void close(Failure why) {
+    if (closed) {
+      return;
+    }
+    side.loop().schedule(LINGER, link::close);
+    Window window = side.budget().controlOut().acquire(() -> {});
+    if (window != null) {
+      transmit(new Outgoing(0, new Message.Goodbye(why)), window, sent -> window.release());
+    }
+    end(why);
+  }
+
+  void guard(Step step) {
+    try {
+      step.run();
+    } catch (ProtocolException e) {
+      side.metrics().increment(Counter.PROTOCOL_ERRORS);
+      close(new Failure(Cause.PROTOCOL_ERROR, "the protocol was broken by " + e.getMessage()));
+    } catch (RuntimeException | Error e) {
+      LOG.error("Unexpected exception; closing the connection.", e);
+      close(new Failure(Cause.INTERNAL_ERROR, e.toString()));
+    }
+  }
+
+  @Override
+  public void onEager(Header header, ByteBuffer body) {
+    guard(
+        () -> {
+          if (accepts(header)) {
+            side.metrics().increment(Counter.CONTROL_EAGER_RECEIVED);
+            dispatch(header.messageType(), header.requestId(), body);
+          }
+        });
+  }
+
+  @Override
+  public void onRendezvous(Header header, Offer offer) {
+    guard(
+        () -> {
+          if (!accepts(header)) {
+            offer.decline();
+          } else if (header.messageType() == MessageType.DATA) {
+            owner.onData(header.requestId(), offer);
+          } else if (offer.length() > Limits.CONTROL_BYTES || inbox.size() >= MAX_BACKLOG) {
+            throw new ProtocolException(
+                "a control message of %d bytes behind %d others, where the limits are %d and %d"
+                    .formatted(offer.length(), inbox.size(), Limits.CONTROL_BYTES, MAX_BACKLOG));
+          } else {
+            inbox.add(new Incoming(header.messageType(), header.requestId(), offer));
+            receiveQueued();
+          }
+        });
+  }
+
+  @Override
+  public void onBroken(String reason) {
+    link.close();
+    end(new Failure(Cause.CONNECTION_LOST, "the connection was lost: " + reason));
+  }
+
+  @Override
+  public void onRetire() {
+    owner.onRetire();
+  }
+
+  private boolean accepts(Header header) {
+    if (peerNumber == null) {
+      peerNumber = header.executor();
+    }
+    if (peerNumber != header.executor()) {
+      side.metrics().increment(Counter.REPLIES_STALE);
+      return false;
+    }
+    return !closed;
+  }
+
+  private void dispatch(MessageType type, long requestId, ByteBuffer body)
+      throws ProtocolException {
+    side.metrics().add(Counter.CONTROL_BYTES_RECEIVED, body.remaining());
+    Message message = Decoder.read(type, body);
+    if (message instanceof Message.Goodbye goodbye) {
+      link.close();
+      // What the peer cancelled is a lost connection here.
+      Cause cause =
+          goodbye.why().cause() == Cause.CANCELLED ? Cause.CONNECTION_LOST : goodbye.why().cause();
+      end(new Failure(cause, "it closed the connection: " + goodbye.why().reason()));
+    } else {
+      owner.onMessage(requestId, message);
+    }
+  }
+
+  private void sendQueued() {
+    while (!outbox.isEmpty() && sending < MAX_SENDING) {
+      Window window = side.budget().controlOut().acquire(sendMore);
+      if (window == null) {
+        return;
+      }
+      sending++;
+      transmit(
+          outbox.remove(),
+          window,
+          sent -> {
+            sending--;
+            window.release();
+            sendQueued();
+          });
+    }
+  }
+
+  private void transmit(Outgoing outgoing, Window window, Completion done) {
+    ByteBuffer body = window.bytes();
+    try {
+      Encoder.write(outgoing.message(), body);
+    } catch (RuntimeException | Error e) {
+      side.loop().execute(window::release);
+      throw e;
+    }
+    MessageType type = outgoing.message().type();
+    link.send(header(type, outgoing.requestId()), window, body.position(), mode(type), track(done));
+  }
+
+  private Link.Mode mode(MessageType type) {
+    // The receiver of these two has no link, yet or any more, on which to take a rendezvous.
+    if (type == MessageType.HELLO || type == MessageType.GOODBYE) {
+      return Link.Mode.EAGER;
+    }
+    return side.settings().get(Settings.FORCE_RENDEZVOUS) ? Link.Mode.RENDEZVOUS : Link.Mode.AUTO;
+  }
+
+  private void receiveQueued() {
+    Window window =
+        inbox.isEmpty() || receiving ? null : side.budget().controlIn().acquire(receiveMore);
+    if (window != null) {
+      receiving = true;
+      Incoming next = inbox.remove();
+      receive(next.offer(), window, received -> onReceived(next, window, received));
+    }
+  }
+
+  private void onReceived(Incoming incoming, Window window, boolean received) {
+    if (received && !closed) {
+      side.metrics().increment(Counter.CONTROL_RENDEZVOUS_RECEIVED);
+      ByteBuffer body = window.bytes().limit((int) incoming.offer().length());
+      guard(() -> dispatch(incoming.type(), incoming.requestId(), body));
+    }
+    receiving = false;
+    window.release();
+    receiveQueued();
+  }
+
+  /** Puts an operation under the deadline. If it fails, so does the channel. */
+  private Completion track(Completion done) {
+    long operation = ++lastOperation;
+    operations.add(operation);
+    return succeeded -> {
+      operations.remove(operation);
+      if (!succeeded) {
+        guard(() -> onBroken("a transfer failed"));
+      }
+      guard(() -> done.onComplete(succeeded));
+    };
+  }
+
+  private Header header(MessageType type, long requestId) {
+    return Header.of(type, side.self().number(), requestId);
+  }
+
+  private void end(Failure why) {
+    if (!closed) {
+      closed = true;
+      outbox.clear();
+      // Closing the link declines these offers.
+      inbox.clear();
+      owner.onClosed(why);
+    }
+  }
+}

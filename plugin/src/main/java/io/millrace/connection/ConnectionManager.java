@@ -1,0 +1,67 @@
+package io.millrace.connection;
+
+import io.millrace.fabric.Dialer;
+import io.millrace.membership.Directory;
+import io.millrace.membership.DirectoryCache;
+import io.millrace.wire.Message.Failure;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A reader's connections: one for each peer, made when first needed. A peer's own connection to us
+ * is a separate link between two other workers, so both sides may connect at once.
+ */
+public final class ConnectionManager {
+  private final Side side;
+  private final Dialer dialer;
+  private final Directory directory;
+  private final DirectoryCache cache;
+  private final Map<String, Connection> connections = new LinkedHashMap<>();
+  private int serial;
+
+  public ConnectionManager(Side side, Dialer dialer, Directory directory) {
+    this.side = side;
+    this.dialer = dialer;
+    this.directory = directory;
+    this.cache = new DirectoryCache(directory, side.loop());
+    side.onEachTick(this::tick);
+  }
+
+  /** The connection to a peer. While the peer is in back-off, that is the one that failed. */
+  public Connection connectionTo(String peer) {
+    Connection current = connections.get(peer);
+    BackOff backOff = current == null ? null : current.backOff();
+    if (current != null
+        && (!current.isClosed()
+            || (backOff != null && !backOff.isOver(side.now(), side.timeout())))) {
+      return current;
+    }
+    serial = (serial + 1) & 0xffff;
+    Connection fresh = new Connection(side, dialer, directory, cache, peer, serial, backOff);
+    connections.put(peer, fresh);
+    fresh.start();
+    return fresh;
+  }
+
+  public List<PeerState> state() {
+    return connections.values().stream().map(Connection::snapshot).toList();
+  }
+
+  public void closeAll(Failure why) {
+    List.copyOf(connections.values()).forEach(connection -> connection.close(why));
+  }
+
+  private void tick() {
+    long now = side.now();
+    connections.values().removeIf(connection -> isForgotten(connection, now));
+    List.copyOf(connections.values()).forEach(Connection::tick);
+  }
+
+  /** A failed peer is remembered only for as long as its back-off could matter. */
+  private boolean isForgotten(Connection connection, long now) {
+    BackOff backOff = connection.backOff();
+    return connection.isClosed()
+        && (backOff == null || now - backOff.at() > 2 * BackOff.longest(side.timeout()));
+  }
+}

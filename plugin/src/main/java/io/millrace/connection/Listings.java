@@ -1,0 +1,46 @@
+package io.millrace.connection;
+
+import io.millrace.membership.Descriptor;
+import io.millrace.membership.Health;
+import io.millrace.membership.Listing;
+import io.millrace.wire.Cause;
+import io.millrace.wire.Message.Failure;
+import org.jspecify.annotations.Nullable;
+
+/** What a listing means for a connection. */
+final class Listings {
+  private Listings() {}
+
+  /**
+   * Why the connection must end, or null if the listing is fine or inconclusive.
+   *
+   * @param connected the peer's descriptor, if it has been dialled
+   */
+  static @Nullable Failure objection(
+      Listing listing, Descriptor self, @Nullable Descriptor connected) {
+    if (listing instanceof Listing.Ready ready) {
+      return objection(ready, self, connected);
+    }
+    if (listing instanceof Listing.WithoutUcx without) {
+      return new Failure(Cause.PEER_WITHOUT_UCX, "it runs without UCX: " + without.reason());
+    }
+    // A draining peer still finishes what it has accepted.
+    if (listing instanceof Listing.Departed && connected == null) {
+      return new Failure(Cause.PEER_DEPARTED, "it has left, or is leaving");
+    }
+    return null;
+  }
+
+  private static @Nullable Failure objection(
+      Listing.Ready ready, Descriptor self, @Nullable Descriptor connected) {
+    if (connected != null && connected.incarnation() != ready.descriptor().incarnation()) {
+      return new Failure(Cause.CONNECTION_LOST, "it has restarted");
+    }
+    if (ready.health() == Health.DEAD) {
+      return new Failure(Cause.PEER_DEAD, "its heartbeats have stopped");
+    }
+    return self.mismatchWith(ready.descriptor())
+        .map(difference -> new Failure(Cause.MISMATCH, difference + "; make them equal to use UCX"))
+        .orElse(null);
+  }
+}

@@ -1,0 +1,115 @@
+package io.millrace.connection;
+
+import io.millrace.fabric.Offer;
+import io.millrace.memory.Window;
+import io.millrace.metrics.Counter;
+import io.millrace.wire.Message;
+import io.millrace.wire.Message.Failure;
+import io.millrace.wire.ProtocolException;
+import io.millrace.wire.RequestId;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Matches one connection's replies to its requests, so that each has exactly one outcome. */
+final class Requests {
+  private final Side side;
+  private final int connection;
+  private final UnaryOperator<Failure> attribute;
+  private final List<Lane> lanes;
+
+  /** {@code attribute} adds the peer's name to a failure that the peer sent. */
+  Requests(
+      Side side, int connection, Predicate<Lane> worthWaking, UnaryOperator<Failure> attribute) {
+    this.side = side;
+    this.connection = connection;
+    this.attribute = attribute;
+    this.lanes = Stream.of(LaneType.values()).map(type -> new Lane(type, worthWaking)).toList();
+  }
+
+  Lane lane(LaneType type) {
+    return lanes.get(type.code());
+  }
+
+  List<Lane> lanes() {
+    return lanes;
+  }
+
+  PendingRequest submit(
+      Channel channel, Message.Request request, @Nullable Window window, Consumer<Reply> handler) {
+    LaneType type = LaneType.of(request);
+    PendingRequest pending = new PendingRequest(request, window, handler, side.loop().nanoTime());
+    long id = new RequestId(connection, type.code(), lane(type).add(pending)).pack();
+    channel.guard(() -> channel.send(id, request));
+    return pending;
+  }
+
+  void onMessage(RequestId id, Message message) throws ProtocolException {
+    PendingRequest request = claim(id);
+    if (request != null) {
+      Reply reply = request.check(message);
+      complete(
+          id,
+          request,
+          reply instanceof Reply.Failed failed
+              ? new Reply.Failed(attribute.apply(failed.failure()))
+              : reply);
+    }
+  }
+
+  void onData(Channel channel, RequestId id, Offer offer) throws ProtocolException {
+    PendingRequest request = claim(id);
+    Window window = request == null ? null : request.takeWindow(offer.length());
+    if (request != null && window != null) {
+      int length = (int) offer.length();
+      channel.receive(offer, window, received -> channel.guard(() -> onFilled(id, window, length)));
+      return;
+    }
+    offer.decline();
+    if (request != null) {
+      lanes.get(id.lane()).drop(id.sequence());
+    }
+  }
+
+  private void onFilled(RequestId id, Window window, int length) throws ProtocolException {
+    // If the receive failed, the channel has closed, and the request has had its outcome.
+    PendingRequest request = lanes.get(id.lane()).get(id.sequence());
+    Reply.Data data = null;
+    try {
+      data = request == null ? null : request.check(window, length);
+    } finally {
+      if (data == null) {
+        window.release();
+      }
+    }
+    if (request != null && data != null) {
+      side.metrics().increment(Counter.WINDOWS_RECEIVED);
+      side.metrics().add(Counter.RENDEZVOUS_BYTES_RECEIVED, data.bytes().remaining());
+      complete(id, request, data);
+    }
+  }
+
+  /** The request that a reply answers, unless the reply is stale or repeated. */
+  private @Nullable PendingRequest claim(RequestId id) {
+    if (id.connection() != connection
+        || id.lane() >= lanes.size()
+        || !lanes.get(id.lane()).hasSent(id.sequence())) {
+      side.metrics().increment(Counter.REPLIES_STALE);
+      return null;
+    }
+    PendingRequest request = lanes.get(id.lane()).get(id.sequence());
+    if (request == null || !request.claimAnswer()) {
+      side.metrics().increment(Counter.REPLIES_REPEATED);
+      return null;
+    }
+    return request;
+  }
+
+  private void complete(RequestId id, PendingRequest request, Reply reply) {
+    side.metrics().recordRequest(side.loop().nanoTime() - request.sentAt());
+    lanes.get(id.lane()).complete(id.sequence(), reply);
+  }
+}

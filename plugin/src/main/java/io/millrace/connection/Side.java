@@ -1,0 +1,72 @@
+package io.millrace.connection;
+
+import io.millrace.config.Settings;
+import io.millrace.loop.Clock;
+import io.millrace.loop.Loop;
+import io.millrace.loop.WakingClock;
+import io.millrace.memory.Budget;
+import io.millrace.metrics.Metrics;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+
+/** What all of one loop's connections, or sessions, have in common. */
+public final class Side {
+  private final Identity self;
+  private final Settings settings;
+  private final Loop loop;
+  private final Budget budget;
+  private final Metrics metrics;
+  private final Clock awake;
+
+  public Side(Identity self, Settings settings, Loop loop, Budget budget, Metrics metrics) {
+    this.self = self;
+    this.settings = settings;
+    this.loop = loop;
+    this.budget = budget;
+    this.metrics = metrics;
+    this.awake = new WakingClock(loop, tick(settings).multipliedBy(4));
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public Loop loop() {
+    return loop;
+  }
+
+  public Budget budget() {
+    return budget;
+  }
+
+  public Metrics metrics() {
+    return metrics;
+  }
+
+  Identity self() {
+    return self;
+  }
+
+  /** The time for deadlines. It stands still while this process is paused. */
+  long now() {
+    return awake.nanoTime();
+  }
+
+  long timeout() {
+    return settings.get(Settings.TIMEOUT).toNanos();
+  }
+
+  /** Runs the check of deadlines, often enough that they hold to within a few percent. */
+  void onEachTick(Runnable check) {
+    loop.repeat(tick(settings), check);
+  }
+
+  private static Duration tick(Settings settings) {
+    return Collections.min(
+        List.of(
+            Duration.ofMillis(250),
+            settings.get(Settings.TIMEOUT).dividedBy(16),
+            settings.get(Settings.SUSPECT_AFTER).dividedBy(4)));
+  }
+}

@@ -1,0 +1,51 @@
+package io.millrace.fabric.ucx;
+
+import io.millrace.fabric.Completion;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.openucx.jucx.UcxCallback;
+import org.openucx.jucx.ucp.UcpRequest;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One send, receive or flush. It completes once, though JUCX may both call back and throw. */
+final class Operation extends UcxCallback {
+  private static final Logger LOG = LoggerFactory.getLogger(Operation.class);
+
+  private final Executor events;
+  private final Completion done;
+  private boolean completed;
+
+  Operation(Executor events, Completion done) {
+    this.events = events;
+    this.done = done;
+  }
+
+  /** Makes the JUCX call that starts this operation. */
+  void start(Consumer<UcxCallback> call) {
+    try {
+      call.accept(this);
+    } catch (RuntimeException e) {
+      // On a dead endpoint this may be a NullPointerException from inside JUCX.
+      LOG.debug("A UCX operation failed as it started.", e);
+      complete(false);
+    }
+  }
+
+  void complete(boolean succeeded) {
+    if (!completed) {
+      completed = true;
+      events.execute(() -> done.onComplete(succeeded));
+    }
+  }
+
+  @Override
+  public void onSuccess(UcpRequest request) {
+    complete(true);
+  }
+
+  @Override
+  public void onError(int status, String message) {
+    complete(false);
+  }
+}

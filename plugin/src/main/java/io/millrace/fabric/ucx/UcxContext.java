@@ -1,0 +1,125 @@
+package io.millrace.fabric.ucx;
+
+import io.millrace.config.Settings;
+import io.millrace.membership.Digest;
+import io.millrace.memory.Arena;
+import io.millrace.memory.Window;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.openucx.jucx.UcxException;
+import org.openucx.jucx.ucp.UcpContext;
+import org.openucx.jucx.ucp.UcpMemory;
+import org.openucx.jucx.ucp.UcpRequestParams;
+import org.openucx.jucx.ucp.UcpWorker;
+import org.openucx.jucx.ucp.UcpWorkerParams;
+import org.openucx.jucx.ucs.UcsConstants;
+
+/** UCX, set up for one transport: its context, and the arena registered with it. */
+public final class UcxContext {
+  private final String version;
+  private final Settings settings;
+  private final List<String> devices;
+  private final UcpContext context;
+  private final UcpMemory memory;
+  private final UcpRequestParams requestParams;
+  private final AtomicInteger workers = new AtomicInteger();
+
+  /** Contexts that UCX never let go of. It may still write to their arenas. */
+  private static final Queue<UcxContext> ABANDONED = new ConcurrentLinkedQueue<>();
+
+  /**
+   * Loads UCX and registers the arena.
+   *
+   * @throws IOException naming the cause and the cure
+   */
+  public UcxContext(Settings settings, InetAddress host, Arena arena) throws IOException {
+    this.version = UcxLibrary.load(settings.get(Settings.HOME));
+    this.settings = settings;
+    this.devices = Devices.choose(settings, host);
+    try {
+      context = new UcpContext(UcxOptions.params(settings, devices));
+    } catch (UcxException e) {
+      throw new IOException(
+          "UCX %s could not start on the devices %s (%s). Check %s."
+              .formatted(version, devices, e.getMessage(), Settings.DEVICES.key()),
+          e);
+    } catch (LinkageError e) {
+      throw new IOException(
+          "UCX's Java binding could not be loaded (%s). It needs Linux on amd64, and a java.io.tmpdir that allows execution."
+              .formatted(e),
+          e);
+    }
+    try {
+      memory = context.registerMemory(arena.memory());
+    } catch (UcxException e) {
+      context.close();
+      throw new IOException(
+          "UCX could not register %d MiB (%s). Raise the locked-memory limit (ulimit -l), or lower %s."
+              .formatted(arena.memory().capacity() >> 20, e.getMessage(), Settings.MEMORY.key()),
+          e);
+    }
+    // Without the type UCX 1.13 aborts, and without the handle 1.18 crashes when a peer dies.
+    requestParams =
+        new UcpRequestParams()
+            .setMemoryType(UcsConstants.MEMORY_TYPE.UCS_MEMORY_TYPE_HOST)
+            .setMemoryHandle(memory);
+  }
+
+  /** Frees the context, unless a worker is still open: then a leak is better than a crash. */
+  public void close() {
+    if (workers.get() > 0) {
+      ABANDONED.add(this);
+      return;
+    }
+    memory.deregister();
+    context.close();
+  }
+
+  UcpWorker openWorker() throws IOException {
+    try {
+      UcpWorker worker = context.newWorker(new UcpWorkerParams());
+      workers.incrementAndGet();
+      return worker;
+    } catch (UcxException e) {
+      throw new IOException(
+          "UCX could not listen on the devices %s (%s). %s"
+              .formatted(devices, e.getMessage(), workerCure()),
+          e);
+    }
+  }
+
+  void closeWorker(UcpWorker worker) {
+    worker.close();
+    workers.decrementAndGet();
+  }
+
+  Digest digest(UcpWorker worker) {
+    return UcxOptions.digest(version, worker.getMaxAmHeaderSize(), settings);
+  }
+
+  long addressOf(Window window) {
+    return memory.getAddress() + window.offset();
+  }
+
+  UcpRequestParams requestParams() {
+    return requestParams;
+  }
+
+  private String workerCure() {
+    String ports = settings.get(Settings.PORT_RANGE);
+    String cure =
+        ports.isEmpty()
+            ? "Check the limit on open files (ulimit -n)."
+            : "If the ports %s are all taken, widen %s."
+                .formatted(ports, Settings.PORT_RANGE.key());
+    return settings.get(Settings.SHARED_MEMORY)
+        ? cure
+            + " If /dev/shm is small, enlarge it or turn off %s."
+                .formatted(Settings.SHARED_MEMORY.key())
+        : cure;
+  }
+}

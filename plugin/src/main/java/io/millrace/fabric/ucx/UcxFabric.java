@@ -1,0 +1,108 @@
+package io.millrace.fabric.ucx;
+
+import io.millrace.fabric.Dialer;
+import io.millrace.fabric.Link;
+import io.millrace.loop.Poller;
+import io.millrace.wire.Bytes;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The UCX workers of one loop.
+ *
+ * <p>UCX pairs endpoints by counting them for each remote worker, and one unanswered connect puts
+ * the counts out of step, after which replies vanish. So a worker dials a server at most once: all
+ * first connections share a worker, and a reconnection takes another.
+ */
+public final class UcxFabric implements Dialer, Poller {
+  private static final Logger LOG = LoggerFactory.getLogger(UcxFabric.class);
+  private static final int MAX_WORKERS = 8;
+  private static final Duration DRAIN_LIMIT = Duration.ofSeconds(3);
+
+  private final UcxContext context;
+  private final Sleeper sleeper;
+  private final List<Worker> workers = new ArrayList<>();
+  private final Queue<Runnable> events = new ArrayDeque<>();
+
+  public UcxFabric(UcxContext context) throws IOException {
+    this.context = context;
+    this.sleeper = new Sleeper(MAX_WORKERS);
+  }
+
+  /** Opens the long-lived worker of a server. */
+  public UcxPort openPort() throws IOException {
+    return new UcxPort(openWorker());
+  }
+
+  @Override
+  public Link connect(Bytes address, Link.Listener listener) throws IOException {
+    for (Worker worker : workers) {
+      if (worker.claimDial(address)) {
+        return worker.connect(address, listener);
+      }
+    }
+    if (workers.size() == MAX_WORKERS) {
+      workers.get(0).retire();
+      throw new IOException(
+          "all %d UCX workers are in use, until the oldest has drained".formatted(MAX_WORKERS));
+    }
+    Worker fresh = openWorker();
+    fresh.claimDial(address);
+    return fresh.connect(address, listener);
+  }
+
+  @Override
+  public boolean progress() {
+    boolean worked = false;
+    for (Worker worker : workers) {
+      worked |= worker.progress();
+    }
+    for (Runnable event = events.poll(); event != null; event = events.poll()) {
+      worked = true;
+      event.run();
+    }
+    workers.removeIf(Worker::closeIfUnused);
+    return worked;
+  }
+
+  @Override
+  public void await(long nanos) {
+    if (events.isEmpty()) {
+      sleeper.sleep(workers, nanos);
+    }
+  }
+
+  @Override
+  public void wake() {
+    sleeper.wake();
+  }
+
+  /** Closes endpoints, drains them, then closes workers: one with open requests would abort. */
+  @Override
+  public void close() {
+    workers.forEach(Worker::shutDown);
+    long start = System.nanoTime();
+    while (!workers.isEmpty() && System.nanoTime() - start < DRAIN_LIMIT.toNanos()) {
+      if (!progress() && !workers.isEmpty()) {
+        await(TimeUnit.MILLISECONDS.toNanos(1));
+      }
+    }
+    if (!workers.isEmpty()) {
+      LOG.warn("UCX did not finish its requests; its memory stays in use until the process ends.");
+    }
+    sleeper.close();
+  }
+
+  private Worker openWorker() throws IOException {
+    Worker worker = new Worker(context, events::add);
+    workers.add(worker);
+    return worker;
+  }
+}

@@ -1,0 +1,75 @@
+package io.millrace.fabric.ucx;
+
+import com.sun.jna.Native;
+import com.sun.jna.NativeLibrary;
+import io.millrace.config.Settings;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Loads UCX into this process, once, without harm to the JVM. */
+public final class UcxLibrary {
+  private static final String FILE = "libucp.so.0";
+  private static final Pattern TOO_OLD = Pattern.compile("1\\.(\\d|1[0-2])\\..*");
+
+  private static @Nullable String loadedFrom;
+
+  private UcxLibrary() {}
+
+  /**
+   * Loads UCX from a prefix, or from the system's libraries if {@code home} is empty.
+   *
+   * @return UCX's version
+   * @throws IOException naming the cause and the cure
+   */
+  public static synchronized String load(String home) throws IOException {
+    String library =
+        home.isEmpty() ? FILE : Path.of(home, "lib", FILE).toAbsolutePath().normalize().toString();
+    if (loadedFrom == null) {
+      try {
+        prepareEnvironment();
+        Native.register(Libucp.class, NativeLibrary.getInstance(library));
+      } catch (LinkageError e) {
+        throw new IOException(
+            ("UCX could not be loaded from %s (%s). Install it (libucx0 on Debian, ucx on"
+                    + " conda-forge), or set %s to the prefix of an install.")
+                .formatted(library, firstCause(e), Settings.HOME.key()),
+            e);
+      }
+      loadedFrom = library;
+    } else if (!loadedFrom.equals(library)) {
+      throw new IOException(
+          "This process has loaded %s, and cannot load %s too. Give %s one value."
+              .formatted(loadedFrom, library, Settings.HOME.key()));
+    }
+    String version = Libucp.ucp_get_version_string();
+    if (TOO_OLD.matcher(version).matches()) {
+      throw new IOException(
+          "UCX %s is too old. Install 1.13 or later, or set %s to the prefix of such an install."
+              .formatted(version, Settings.HOME.key()));
+    }
+    return version;
+  }
+
+  /** UCX reads these as it loads, so its own configuration API comes too late. */
+  private static void prepareEnvironment() {
+    // UCX's handlers would take the signals that the JVM raises in normal work.
+    Libc.setenv("UCX_HANDLE_ERRORS", "none", 1);
+    Libc.setenv("UCX_ERROR_SIGNALS", "", 1);
+    Libc.setenv("UCX_DEBUG_SIGNO", "0", 1);
+    if (Devices.rdma().isEmpty()) {
+      // Only RDMA gains from UCX's patching of malloc and mmap.
+      Libc.setenv("UCX_MEM_EVENTS", "n", 0);
+    }
+    // Standard output may be a program's result. Keys differ by version, so some go unused.
+    Libc.setenv("UCX_LOG_FILE", "stderr", 0);
+    Libc.setenv("UCX_WARN_UNUSED_ENV_VARS", "n", 0);
+  }
+
+  /** JNA lists every place where it looked, one to a line. */
+  private static String firstCause(LinkageError error) {
+    return error.toString().lines().limit(2).collect(Collectors.joining(" "));
+  }
+}

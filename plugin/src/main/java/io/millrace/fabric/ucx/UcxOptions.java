@@ -1,0 +1,69 @@
+package io.millrace.fabric.ucx;
+
+import io.millrace.config.Settings;
+import io.millrace.membership.Digest;
+import java.util.Collections;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.openucx.jucx.ucp.UcpParams;
+
+/** How Millrace configures UCX, and which of that must match between peers. */
+public final class UcxOptions {
+  /** At UCX's default of 8k, large blocks move at half of Netty's speed. */
+  private static final String SEGMENT_SIZE = "256k";
+
+  /** The user's variables that may differ from host to host without harm. */
+  private static final Pattern LOCAL_VARIABLES =
+      Pattern.compile(
+          "UCX_(HOME|LOG_.*|NET_DEVICES|HANDLE_ERRORS|ERROR_SIGNALS|MEM_EVENTS|TCP_PORT_RANGE|WARN_.*)");
+
+  private UcxOptions() {}
+
+  /** The parameters of a context for active messages. UCX must be loaded. */
+  public static UcpParams params(Settings settings, List<String> devices) {
+    UcpParams params =
+        new UcpParams().requestAmFeature().requestWakeupFeature().setMtWorkersShared(true);
+    params.setConfig("NET_DEVICES", String.join(",", devices));
+    boolean sharedMemory = settings.get(Settings.SHARED_MEMORY);
+    if (System.getenv("UCX_TLS") == null) {
+      boolean rdma = !Collections.disjoint(devices, Devices.rdma());
+      params.setConfig("TLS", "tcp" + (rdma ? ",ib" : "") + (sharedMemory ? ",sm" : ""));
+    }
+    if (sharedMemory) {
+      // Without this, peer error handling rules shared memory out.
+      setTransport(params, "MM_", "ERROR_HANDLING", "y");
+    }
+    setTransport(params, "TCP_", "TX_SEG_SIZE", SEGMENT_SIZE);
+    setTransport(params, "TCP_", "RX_SEG_SIZE", SEGMENT_SIZE);
+    // A blocking connect would stall the loop for minutes on a host that drops packets.
+    setTransport(params, "TCP_", "CONN_NB", "y");
+    if (!settings.get(Settings.PORT_RANGE).isEmpty()) {
+      setTransport(params, "TCP_", "PORT_RANGE", settings.get(Settings.PORT_RANGE));
+    }
+    return params;
+  }
+
+  /**
+   * What must be equal on both sides.
+   *
+   * @param maxHeader the worker's largest header, which follows from the segment size in effect
+   */
+  static Digest digest(String version, long maxHeader, Settings settings) {
+    SortedMap<String, String> entries = new TreeMap<>(System.getenv());
+    entries
+        .keySet()
+        .removeIf(name -> !name.startsWith("UCX_") || LOCAL_VARIABLES.matcher(name).matches());
+    entries.put("the UCX version", version);
+    entries.put("the UCX segment size", Long.toString(maxHeader));
+    entries.put(Settings.WINDOW_SIZE.key(), settings.get(Settings.WINDOW_SIZE).toString());
+    entries.put(Settings.SHARED_MEMORY.key(), settings.get(Settings.SHARED_MEMORY).toString());
+    return new Digest(entries);
+  }
+
+  /** Old versions know a transport's keys without their prefix, and new ones with it. */
+  private static void setTransport(UcpParams params, String prefix, String key, String value) {
+    params.setConfig(key, value).setConfig(prefix + key, value);
+  }
+}

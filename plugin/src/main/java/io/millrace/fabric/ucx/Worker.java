@@ -1,0 +1,206 @@
+package io.millrace.fabric.ucx;
+
+import io.millrace.fabric.Completion;
+import io.millrace.fabric.Link;
+import io.millrace.fabric.Port;
+import io.millrace.membership.Digest;
+import io.millrace.wire.Bytes;
+import io.millrace.wire.Header;
+import io.millrace.wire.Limits;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+import org.openucx.jucx.UcxException;
+import org.openucx.jucx.UcxUtils;
+import org.openucx.jucx.ucp.UcpAmData;
+import org.openucx.jucx.ucp.UcpConstants;
+import org.openucx.jucx.ucp.UcpEndpoint;
+import org.openucx.jucx.ucp.UcpRequest;
+import org.openucx.jucx.ucp.UcpWorker;
+import org.openucx.jucx.ucs.UcsConstants;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One UCX worker and its links. It closes when nothing uses it. */
+final class Worker {
+  /** All messages share one active-message id. The header tells them apart. */
+  static final int MESSAGE_ID = 0;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+
+  private final UcxContext context;
+  private final Executor events;
+  private final UcpWorker ucp;
+  private final Bytes address;
+  private final int eventFd;
+  // By native endpoint. This also keeps the endpoints alive, which JUCX holds only weakly.
+  private final Map<Long, UcxLink> links = new HashMap<>();
+  private final Set<Bytes> dialled = new HashSet<>();
+  private final List<UcpRequest> closingEndpoints = new ArrayList<>();
+  private Port.@Nullable Greeter greeter;
+  private int operations;
+  private boolean retired;
+
+  /** {@code events} runs a task on the loop, outside any UCX callback. */
+  Worker(UcxContext context, Executor events) throws IOException {
+    this.context = context;
+    this.events = events;
+    ucp = context.openWorker();
+    address = new Bytes(copy(ucp.getAddress()));
+    eventFd = ucp.getEventFD();
+    ucp.setAmRecvHandler(MESSAGE_ID, this::onMessage, UcpConstants.UCP_AM_FLAG_WHOLE_MSG);
+  }
+
+  Bytes address() {
+    return address;
+  }
+
+  Digest digest() {
+    return context.digest(ucp);
+  }
+
+  void listen(Port.Greeter greeter) {
+    this.greeter = greeter;
+  }
+
+  /** True at most once for each server. */
+  boolean claimDial(Bytes server) {
+    return !retired && dialled.add(server);
+  }
+
+  Link connect(Bytes peer, Link.Listener listener) throws IOException {
+    UcxLink link = new UcxLink(this, context, peer, listener);
+    links.put(link.id(), link);
+    return link;
+  }
+
+  /** Takes no more links, and asks those that it has to close. */
+  void retire() {
+    retired = true;
+    links.values().forEach(UcxLink::retire);
+  }
+
+  void shutDown() {
+    greeter = null;
+    List.copyOf(links.values()).forEach(UcxLink::close);
+  }
+
+  boolean progress() {
+    try {
+      return ucp.progress() > 0;
+    } catch (Exception e) {
+      throw new IllegalStateException("A UCX callback threw.", e);
+    }
+  }
+
+  /** Prepares {@link #eventFd} for a sleep; false if there is work to do first. */
+  boolean arm() {
+    return Libucp.ucp_worker_arm(ucp.getNativeId()) == UcsConstants.STATUS.UCS_OK;
+  }
+
+  int eventFd() {
+    return eventFd;
+  }
+
+  boolean closeIfUnused() {
+    closingEndpoints.removeIf(UcpRequest::isCompleted);
+    boolean unused =
+        greeter == null && links.isEmpty() && operations == 0 && closingEndpoints.isEmpty();
+    if (unused) {
+      context.closeWorker(ucp);
+    }
+    return unused;
+  }
+
+  UcpWorker ucp() {
+    return ucp;
+  }
+
+  void later(Runnable event) {
+    events.execute(event);
+  }
+
+  /** Counts an operation as open until its completion has run. */
+  Operation begin(Completion done) {
+    operations++;
+    return new Operation(
+        events,
+        succeeded -> {
+          operations--;
+          done.onComplete(succeeded);
+        });
+  }
+
+  void closeEndpoint(long id, UcpEndpoint endpoint) {
+    links.remove(id);
+    try {
+      closingEndpoints.add(endpoint.closeNonBlockingForce());
+    } catch (UcxException e) {
+      LOG.debug("An endpoint had failed before it was closed.", e);
+    }
+  }
+
+  /** Runs inside UCX, so it only copies and queues. */
+  private int onMessage(
+      long headerAt, long headerBytes, UcpAmData data, @Nullable UcpEndpoint from) {
+    int refused =
+        data.isDataValid() ? UcsConstants.STATUS.UCS_OK : UcsConstants.STATUS.UCS_ERR_REJECTED;
+    UcxLink link = from == null ? null : links.get(from.getNativeId());
+    try {
+      if (headerBytes != Header.BYTES
+          || (data.isDataValid() && data.getLength() > Limits.CONTROL_BYTES)) {
+        if (link != null) {
+          link.fail(
+              "it sent a header of %d bytes and a body of %d, past the limits"
+                  .formatted(headerBytes, data.getLength()));
+        }
+        return refused;
+      }
+      Header header = Header.read(UcxUtils.getByteBufferView(headerAt, headerBytes));
+      if (link != null && !data.isDataValid()) {
+        link.onRendezvous(header, data);
+        return UcsConstants.STATUS.UCS_INPROGRESS;
+      } else if (link != null) {
+        link.onEager(header, body(data));
+      } else if (from != null && data.isDataValid()) {
+        onStranger(from.getNativeId(), header, body(data));
+      }
+    } catch (Throwable e) {
+      LOG.error("Could not take a message from UCX.", e);
+      if (link != null) {
+        link.fail(e.toString());
+      }
+    }
+    return refused;
+  }
+
+  private void onStranger(long endpoint, Header header, ByteBuffer body) {
+    later(
+        () -> {
+          // An earlier message of this batch may have made the link.
+          if (greeter != null && !links.containsKey(endpoint)) {
+            greeter.onStranger(header, body, this::connect);
+          }
+        });
+  }
+
+  private static ByteBuffer body(UcpAmData data) {
+    return data.getLength() == 0
+        ? ByteBuffer.allocate(0)
+        : ByteBuffer.wrap(
+            copy(UcxUtils.getByteBufferView(data.getDataAddress(), data.getLength())));
+  }
+
+  private static byte[] copy(ByteBuffer source) {
+    byte[] bytes = new byte[source.remaining()];
+    source.get(bytes);
+    return bytes;
+  }
+}

@@ -1,0 +1,60 @@
+package io.millrace.fetch;
+
+import io.millrace.memory.Window;
+import io.millrace.memory.WindowPool;
+import io.millrace.metrics.Counter;
+import io.millrace.metrics.Metrics;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shares the fetching pool so that no reader ever needs another to let go. A reserve is never kept
+ * by a reader: a fetch that has nothing may borrow from it, and what arrives moves to the heap.
+ */
+final class FetchWindows {
+  /** Up to this size, a copy costs less than a whole window that waits for its reader. */
+  private static final int SMALL_BYTES = 32 * 1024;
+
+  /** A window, and whether a reader may keep it for as long as it likes. */
+  record Grant(Window window, boolean keepable) {}
+
+  private final WindowPool pool;
+  private final Metrics metrics;
+  private final int reserve;
+
+  FetchWindows(WindowPool pool, Metrics metrics) {
+    this.pool = pool;
+    this.metrics = metrics;
+    this.reserve = Math.max(1, pool.capacity() / 4);
+  }
+
+  /**
+   * A window, or null. Then a fetch that has a chunk tries again when it is done with that one, and
+   * for any other {@code retry} runs once a window is free.
+   */
+  @Nullable Grant acquire(boolean hasChunk, Runnable retry) {
+    boolean keepable = pool.available() > reserve;
+    Window window = keepable || !hasChunk ? pool.acquire(retry) : null;
+    return window == null ? null : new Grant(window, keepable);
+  }
+
+  /**
+   * Makes a chunk of a filled window. The chunk owns the window, or else the window is released.
+   */
+  void hold(WindowPlanner.Span span, ByteBuffer bytes, Grant grant, Consumer<Chunk> receiver) {
+    if (grant.keepable() && bytes.remaining() > SMALL_BYTES) {
+      receiver.accept(new Chunk(span, bytes, grant.window()));
+      return;
+    }
+    if (!grant.keepable()) {
+      metrics.increment(Counter.WINDOWS_COPIED);
+    }
+    try {
+      receiver.accept(
+          new Chunk(span, ByteBuffer.allocate(bytes.remaining()).put(bytes).flip(), null));
+    } finally {
+      grant.window().release();
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package io.millrace.fetch;
+
+import io.millrace.connection.ConnectionManager;
+import io.millrace.connection.Side;
+import io.millrace.wire.BlockId;
+import io.millrace.wire.Cause;
+import io.millrace.wire.Message.Failure;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+
+/** Starts fetches, and ends those that are left when the transport closes. */
+public final class Fetcher {
+  private static final Failure CLOSED = new Failure(Cause.CANCELLED, "The transport was closed.");
+
+  private final Side side;
+  private final ConnectionManager connections;
+  private final FetchWindows windows;
+  private final Set<FetchTask> running = new LinkedHashSet<>();
+  private boolean closed;
+
+  /** For the loop. */
+  public Fetcher(Side side, ConnectionManager connections) {
+    this.side = side;
+    this.connections = connections;
+    this.windows = new FetchWindows(side.budget().data(), side.metrics());
+  }
+
+  /** For any thread. A fetch that is not {@code wanted} yet brings only its first window. */
+  public Fetch submit(String peer, List<BlockId> blocks, boolean wanted) {
+    BlockingQueue<Outcome> outcomes = new LinkedBlockingQueue<>();
+    FetchTask task =
+        new FetchTask(
+            side,
+            connections,
+            windows,
+            peer,
+            List.copyOf(blocks),
+            new Delivery(outcomes),
+            running::remove);
+    // Under the lock, so that the loop sees this fetch before it closes, or not at all.
+    synchronized (this) {
+      if (closed) {
+        outcomes.add(new Outcome.Failed(CLOSED.cause(), -1, CLOSED.reason()));
+      } else {
+        side.loop().execute(() -> start(task, wanted));
+      }
+    }
+    return new Fetch(side.loop(), task, outcomes, wanted);
+  }
+
+  /** For any thread. */
+  public synchronized void close() {
+    closed = true;
+    side.loop()
+        .execute(
+            () -> {
+              List.copyOf(running).forEach(task -> task.fail(CLOSED, 0));
+              connections.closeAll(new Failure(Cause.CANCELLED, "the reader is closing"));
+            });
+  }
+
+  private void start(FetchTask task, boolean wanted) {
+    running.add(task);
+    if (wanted) {
+      task.want();
+    } else {
+      task.prefetch();
+    }
+  }
+}

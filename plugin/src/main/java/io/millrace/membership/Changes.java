@@ -1,0 +1,11 @@
+package io.millrace.membership;
+
+import java.util.Map;
+
+/**
+ * The listings that changed after some version of the directory. Health is not a change.
+ *
+ * @param version what to ask with next time
+ * @param complete whether these are all the listings, so that any others must be forgotten
+ */
+public record Changes(long version, boolean complete, Map<String, Listing> listings) {}

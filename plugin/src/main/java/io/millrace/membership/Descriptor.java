@@ -1,0 +1,99 @@
+package io.millrace.membership;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigException;
+import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigParseOptions;
+import com.typesafe.config.ConfigRenderOptions;
+import com.typesafe.config.ConfigSyntax;
+import com.typesafe.config.ConfigValueFactory;
+import io.millrace.wire.Bytes;
+import io.millrace.wire.Limits;
+import java.util.Base64;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * What a peer publishes so that others can reach it.
+ *
+ * @param name the peer's name; in Spark, the executor id
+ * @param host where it runs, for messages to users
+ * @param incarnation a random number, new for each start
+ * @param address its UCX worker address, in Base64
+ */
+public record Descriptor(
+    String name,
+    String host,
+    long incarnation,
+    int protocolVersion,
+    String address,
+    Digest digest) {
+
+  public Descriptor {
+    int bytes = Base64.getDecoder().decode(address).length;
+    if (bytes == 0 || bytes > Limits.ADDRESS_BYTES) {
+      throw new IllegalArgumentException(
+          "The UCX address of %s has %d bytes, and must have from 1 to %d; use fewer devices."
+              .formatted(name, bytes, Limits.ADDRESS_BYTES));
+    }
+  }
+
+  /**
+   * Reads what {@link #toJson} wrote.
+   *
+   * @throws IllegalArgumentException if the text is not a descriptor
+   */
+  public static Descriptor fromJson(String text) {
+    try {
+      Config json =
+          ConfigFactory.parseString(
+              text, ConfigParseOptions.defaults().setSyntax(ConfigSyntax.JSON));
+      SortedMap<String, String> digest = new TreeMap<>();
+      json.getObject("digest").unwrapped().forEach((k, v) -> digest.put(k, String.valueOf(v)));
+      return new Descriptor(
+          json.getString("name"),
+          json.getString("host"),
+          json.getLong("incarnation"),
+          json.getInt("protocolVersion"),
+          json.getString("address"),
+          new Digest(digest));
+    } catch (ConfigException e) {
+      throw new IllegalArgumentException("Not a descriptor: " + e.getMessage(), e);
+    }
+  }
+
+  /** One line of JSON, for a peer list or for Spark's RPC. */
+  public String toJson() {
+    return ConfigValueFactory.fromMap(
+            Map.of(
+                "name",
+                name,
+                "host",
+                host,
+                "incarnation",
+                incarnation,
+                "protocolVersion",
+                protocolVersion,
+                "address",
+                address,
+                "digest",
+                digest.entries()))
+        .render(ConfigRenderOptions.concise());
+  }
+
+  public Bytes addressBytes() {
+    return new Bytes(Base64.getDecoder().decode(address));
+  }
+
+  /** Why we must not connect to that peer, with both values; empty if we may. */
+  public Optional<String> mismatchWith(Descriptor peer) {
+    if (protocolVersion != peer.protocolVersion) {
+      return Optional.of(
+          "the protocol version is %d there and %d here"
+              .formatted(peer.protocolVersion, protocolVersion));
+    }
+    return digest.differenceFrom(peer.digest);
+  }
+}

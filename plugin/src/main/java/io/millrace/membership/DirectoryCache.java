@@ -1,0 +1,95 @@
+package io.millrace.membership;
+
+import io.millrace.loop.Loop;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A reader's copy of the directory. One question brings all that changed, so connecting to every
+ * peer costs the directory a message for each reader, not one for each pair. Loop-confined.
+ */
+public final class DirectoryCache {
+  /** Any older, and a departed peer's port could belong to another process by now. */
+  private static final Duration FRESH = Duration.ofSeconds(1);
+
+  /** The least time between two questions, while a peer that is not ready is awaited. */
+  private static final Duration PAUSE = Duration.ofMillis(50);
+
+  private final Directory directory;
+  private final Loop loop;
+  private final Map<String, Listing> listings = new HashMap<>();
+  private final Map<String, Consumer<Listing>> awaited = new LinkedHashMap<>();
+  private long version;
+  private long freshUntil;
+  private boolean asking;
+
+  public DirectoryCache(Directory directory, Loop loop) {
+    this.directory = directory;
+    this.loop = loop;
+    this.freshUntil = loop.nanoTime();
+  }
+
+  /** Calls back, later, once the name is anything but {@link Listing.NotReady}. */
+  public void await(String name, Consumer<Listing> callback) {
+    awaited.put(name, callback);
+    loop.execute(
+        () -> {
+          if (loop.nanoTime() - freshUntil < 0) {
+            answer(name);
+          }
+          ask();
+        });
+  }
+
+  public void stopAwaiting(String name) {
+    awaited.remove(name);
+  }
+
+  private void ask() {
+    if (asking || awaited.isEmpty()) {
+      return;
+    }
+    CompletableFuture<Changes> question = directory.changesSince(version);
+    asking = true;
+    // A question may never be answered, so the next one does not wait for it for ever.
+    CompletableFuture<Changes> bounded = question.copy();
+    loop.schedule(FRESH.multipliedBy(5), () -> bounded.cancel(false));
+    loop.whenDone(bounded, this::onAnswer);
+  }
+
+  private void onAnswer(@Nullable Changes changes) {
+    if (changes != null) {
+      if (changes.complete()) {
+        listings.clear();
+      }
+      listings.putAll(changes.listings());
+      version = changes.version();
+      freshUntil = loop.nanoTime() + FRESH.toNanos();
+    }
+    loop.schedule(
+        PAUSE,
+        () -> {
+          asking = false;
+          ask();
+        });
+    if (changes != null) {
+      List.copyOf(awaited.keySet()).forEach(this::answer);
+    }
+  }
+
+  private void answer(String name) {
+    Listing listing = listings.get(name);
+    if (listing != null && !(listing instanceof Listing.NotReady)) {
+      Consumer<Listing> callback = awaited.remove(name);
+      if (callback != null) {
+        callback.accept(listing);
+      }
+    }
+  }
+}

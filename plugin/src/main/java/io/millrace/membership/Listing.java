@@ -1,0 +1,17 @@
+package io.millrace.membership;
+
+/** What a directory knows of a name. */
+public sealed interface Listing {
+
+  /** The peer serves over UCX. */
+  record Ready(Descriptor descriptor, Health health) implements Listing {}
+
+  /** The peer is unknown or still starting, so it is worth asking again. */
+  record NotReady() implements Listing {}
+
+  /** The peer is draining, or has left. */
+  record Departed() implements Listing {}
+
+  /** The peer runs, but UCX does not. */
+  record WithoutUcx(String reason) implements Listing {}
+}

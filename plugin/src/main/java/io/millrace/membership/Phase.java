@@ -1,0 +1,11 @@
+package io.millrace.membership;
+
+/** Where a peer is in its life. It only moves forward. */
+public enum Phase {
+  /** Its descriptor is published, but it does not serve yet. */
+  STARTING,
+  READY,
+  /** It finishes what it has accepted, and accepts nothing more. */
+  DRAINING,
+  LEFT
+}

@@ -1,0 +1,153 @@
+package io.millrace.serve;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.config.Settings;
+import io.millrace.connection.Acceptor;
+import io.millrace.connection.Session;
+import io.millrace.connection.Side;
+import io.millrace.fabric.Port;
+import io.millrace.memory.Window;
+import io.millrace.memory.WindowPool;
+import io.millrace.metrics.Counter;
+import io.millrace.wire.Cause;
+import io.millrace.wire.Message;
+import io.millrace.wire.Message.Failure;
+import io.millrace.wire.ProtocolException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Serves a store's blocks. It keeps nothing between one request and the next. Loop-confined. */
+public final class Server implements Session.Handler {
+  private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+  private static final Failure LEAVING = new Failure(Cause.PEER_DEPARTED, "it is leaving");
+  private static final Duration DRAIN_CHECK = Duration.ofMillis(5);
+
+  private final Side side;
+  private final Packer packer;
+  private final Executor lookups;
+  private final Executor reads;
+  private final Acceptor acceptor;
+  private final Turns turns = new Turns();
+  private final int windowSize;
+  private boolean draining;
+
+  /** Look-ups have threads of their own, so that they never queue behind bulk reads. */
+  public Server(Side side, Port port, BlockStore store, Executor lookups, Executor reads) {
+    this.side = side;
+    this.packer = new Packer(store);
+    this.lookups = lookups;
+    this.reads = reads;
+    this.windowSize = side.settings().get(Settings.WINDOW_SIZE).intValue();
+    this.acceptor = new Acceptor(side, port, this);
+  }
+
+  @Override
+  public void onRequest(Session session, long requestId, Message.Request request)
+      throws ProtocolException {
+    if (request instanceof Message.TransferRequest transfer
+        && (transfer.bytes() == 0 || transfer.bytes() > windowSize)) {
+      throw new ProtocolException(
+          "a request for %d bytes, where a window has %d".formatted(transfer.bytes(), windowSize));
+    }
+    if (draining) {
+      session.reply(requestId, LEAVING);
+    } else if (request instanceof Message.MetadataRequest metadata && !metadata.withWindow()) {
+      offLoop(
+          lookups,
+          () -> packer.describe(metadata.blocks()),
+          failure -> failure,
+          (Message reply) -> session.reply(requestId, reply));
+    } else {
+      turns.add(new Turns.Job(session, requestId, request));
+      startJobs();
+    }
+  }
+
+  @Override
+  public void onClosed(Session session) {
+    turns.forget(session);
+  }
+
+  public List<ReaderState> state() {
+    return acceptor.sessions().stream()
+        .map(s -> new ReaderState(s.reader(), s.state(), s.outstanding(), turns.windowsOf(s)))
+        .toList();
+  }
+
+  /** Refuses new requests, finishes the accepted ones within the timeout, and says goodbye. */
+  public void drain(Runnable whenDrained) {
+    draining = true;
+    awaitIdle(
+        side.loop().nanoTime() + side.settings().get(Settings.TIMEOUT).toNanos(), whenDrained);
+  }
+
+  private void awaitIdle(long deadline, Runnable whenDrained) {
+    boolean busy = acceptor.sessions().stream().anyMatch(session -> session.outstanding() > 0);
+    if (busy && side.loop().nanoTime() - deadline < 0) {
+      side.loop().schedule(DRAIN_CHECK, () -> awaitIdle(deadline, whenDrained));
+    } else {
+      acceptor.closeAll(LEAVING);
+      whenDrained.run();
+    }
+  }
+
+  private void startJobs() {
+    WindowPool pool = side.budget().data();
+    for (Turns.Job next = turns.next(pool); next != null; next = turns.next(pool)) {
+      Turns.Job job = next;
+      Window window = requireNonNull(pool.acquire(this::startJobs));
+      offLoop(
+          reads,
+          () -> packer.fill(job.request(), window.bytes()),
+          Packer.Refused::new,
+          (Packer.Result result) -> send(job, window, result));
+    }
+  }
+
+  private void send(Turns.Job job, Window window, Packer.Result result) {
+    if (result instanceof Packer.Packed packed) {
+      job.session()
+          .reply(
+              job.requestId(),
+              window,
+              packed.length(),
+              sent -> {
+                side.metrics().add(Counter.RENDEZVOUS_BYTES_SENT, sent ? packed.blockBytes() : 0);
+                finish(job, window);
+              });
+    } else {
+      job.session().reply(job.requestId(), ((Packer.Refused) result).failure());
+      finish(job, window);
+    }
+  }
+
+  private void finish(Turns.Job job, Window window) {
+    turns.finish(job);
+    window.release();
+    startJobs();
+  }
+
+  /**
+   * Runs work on other threads. The loop gets a result whatever happens, so a reply always goes.
+   */
+  private <T> void offLoop(
+      Executor threads, Supplier<T> work, Function<Failure, T> ifBroken, Consumer<T> onLoop) {
+    CompletableFuture<T> result =
+        CompletableFuture.completedFuture(work)
+            .thenApplyAsync(Supplier::get, threads)
+            .exceptionally(
+                e -> {
+                  LOG.error("Unexpected exception while serving a request.", e);
+                  return ifBroken.apply(new Failure(Cause.INTERNAL_ERROR, "serving met " + e));
+                });
+    side.loop().whenDone(result, value -> onLoop.accept(requireNonNull(value)));
+  }
+}

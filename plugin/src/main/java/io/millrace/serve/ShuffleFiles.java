@@ -1,0 +1,178 @@
+package io.millrace.serve;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.RemovalCause;
+import io.millrace.config.Settings;
+import io.millrace.loop.Clock;
+import io.millrace.wire.BlockId;
+import io.millrace.wire.Extent;
+import io.millrace.wire.SliceRequest;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Serves map outputs that lie on disk in Spark's format, with bounded caches. */
+public final class ShuffleFiles implements BlockStore, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ShuffleFiles.class);
+
+  /** How long a cached file is trusted. A look at the disk for each block would cost too much. */
+  private static final long TRUST_FOR = TimeUnit.SECONDS.toNanos(1);
+
+  /** Says where a map output lies. Nothing else from the wire has a say in a path. */
+  public interface Locator {
+    Path indexFile(int shuffleId, long mapId);
+
+    Path dataFile(int shuffleId, long mapId);
+
+    /** Files with Spark's names, all in one directory. */
+    static Locator in(Path directory) {
+      return new Locator() {
+        @Override
+        public Path indexFile(int shuffleId, long mapId) {
+          return directory.resolve(BlockId.of(shuffleId, mapId, 0) + ".index");
+        }
+
+        @Override
+        public Path dataFile(int shuffleId, long mapId) {
+          return directory.resolve(BlockId.of(shuffleId, mapId, 0) + ".data");
+        }
+      };
+    }
+  }
+
+  private record MapKey(int shuffleId, long mapId) {}
+
+  private final Locator locator;
+  private final Clock clock;
+  private final Cache<MapOutput, FileChannel> channels;
+  private final Cache<MapKey, MapOutput> outputs;
+
+  public ShuffleFiles(Locator locator, Settings settings) {
+    this(locator, settings, Clock.SYSTEM);
+  }
+
+  ShuffleFiles(Locator locator, Settings settings, Clock clock) {
+    this.locator = locator;
+    this.clock = clock;
+    // Evictions run on the calling thread, so that the bounds hold at all times.
+    channels =
+        Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumSize(settings.get(Settings.MAX_OPEN_FILES))
+            .removalListener(ShuffleFiles::closeChannel)
+            .build();
+    outputs =
+        Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumWeight(settings.get(Settings.INDEX_CACHE_SIZE))
+            .weigher((MapKey key, MapOutput output) -> output.weight())
+            .removalListener(this::closeOutput)
+            .build();
+  }
+
+  @Override
+  public Extent describe(BlockId block) throws IOException {
+    return output(block).extent(block);
+  }
+
+  @Override
+  public void read(SliceRequest slice, ByteBuffer target) throws IOException {
+    MapOutput output = output(slice.block());
+    slice.requireWithin(output.extent(slice.block()));
+    long end = output.start(slice.block()) + slice.offset() + slice.length();
+    FileChannel shared = load(channels, output, output::open);
+    try {
+      readUpTo(end, shared, target);
+    } catch (ClosedChannelException e) {
+      // An eviction closed it, or an interrupt of some other thread that was reading it.
+      channels.asMap().remove(output, shared);
+      try (FileChannel own = output.open()) {
+        readUpTo(end, own, target);
+      }
+    }
+  }
+
+  /** Closes a shuffle's files. Call it after deleting them, and their disk space comes back. */
+  public void forgetShuffle(int shuffleId) {
+    outputs.asMap().keySet().removeIf(key -> key.shuffleId() == shuffleId);
+    channels.asMap().keySet().removeIf(output -> output.shuffleId() == shuffleId);
+  }
+
+  /** Makes a replaced map output take effect now, where it would within a second. */
+  public void forgetMap(int shuffleId, long mapId) {
+    outputs.invalidate(new MapKey(shuffleId, mapId));
+  }
+
+  @Override
+  public void close() {
+    outputs.invalidateAll();
+    channels.invalidateAll();
+  }
+
+  private MapOutput output(BlockId block) throws IOException {
+    MapKey key = new MapKey(block.shuffleId(), block.mapId());
+    long now = clock.nanoTime();
+    MapOutput cached = outputs.getIfPresent(key);
+    if (cached != null) {
+      if (cached.isCurrent(now, TRUST_FOR)) {
+        return cached;
+      }
+      outputs.asMap().remove(key, cached);
+    }
+    return load(outputs, key, () -> new MapOutput(locator, key.shuffleId(), key.mapId(), now));
+  }
+
+  /** Fills the target with the bytes that come before {@code end}. */
+  private static void readUpTo(long end, FileChannel channel, ByteBuffer target)
+      throws IOException {
+    while (target.hasRemaining()) {
+      if (channel.read(target, end - target.remaining()) < 0) {
+        throw new EOFException("its file ends %d bytes too soon".formatted(target.remaining()));
+      }
+    }
+  }
+
+  private interface Loader<V> {
+    V load() throws IOException;
+  }
+
+  private static <K, V> V load(Cache<K, V> cache, K key, Loader<V> loader) throws IOException {
+    try {
+      return cache.get(
+          key,
+          unused -> {
+            try {
+              return loader.load();
+            } catch (IOException e) {
+              throw new UncheckedIOException(e);
+            }
+          });
+    } catch (UncheckedIOException e) {
+      throw requireNonNull(e.getCause());
+    }
+  }
+
+  private void closeOutput(@Nullable MapKey key, @Nullable MapOutput output, RemovalCause why) {
+    channels.invalidate(requireNonNull(output));
+  }
+
+  private static void closeChannel(
+      @Nullable MapOutput output, @Nullable FileChannel channel, RemovalCause why) {
+    try {
+      requireNonNull(channel).close();
+    } catch (IOException e) {
+      LOG.debug("Could not close a shuffle file.", e);
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package io.millrace.transport;
+
+import io.millrace.fetch.Fetch;
+import io.millrace.fetch.Fetcher;
+import io.millrace.membership.Descriptor;
+import io.millrace.metrics.Metrics;
+import io.millrace.wire.BlockId;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One peer of a Millrace application. It serves blocks to the others, and fetches theirs. */
+public final class Transport implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Transport.class);
+
+  private final UcxPlatform platform;
+  private final Node node;
+  private final Fetcher fetcher;
+  private final Descriptor descriptor;
+  private final Metrics metrics;
+  private final Duration patience;
+  private boolean closed;
+
+  Transport(
+      UcxPlatform platform,
+      Node node,
+      Fetcher fetcher,
+      Descriptor descriptor,
+      Metrics metrics,
+      Duration patience) {
+    this.platform = platform;
+    this.node = node;
+    this.fetcher = fetcher;
+    this.descriptor = descriptor;
+    this.metrics = metrics;
+    this.patience = patience;
+  }
+
+  /** Starts to describe a peer. The name must be unique in its directory. */
+  public static TransportBuilder builder(String name) {
+    return new TransportBuilder(name);
+  }
+
+  /** Starts to fetch blocks from a peer, connecting if need be. An empty list only connects. */
+  public Fetch fetch(String peer, List<BlockId> blocks) {
+    return fetcher.submit(peer, blocks, true);
+  }
+
+  /** Like {@link #fetch}, but brings only the first window until the handle is first polled. */
+  public Fetch prefetch(String peer, List<BlockId> blocks) {
+    return fetcher.submit(peer, blocks, false);
+  }
+
+  /** What others need to reach this peer. */
+  public Descriptor descriptor() {
+    return descriptor;
+  }
+
+  public Metrics metrics() {
+    return metrics;
+  }
+
+  /**
+   * What each connection is doing now.
+   *
+   * @throws IllegalStateException if the transport is closed
+   */
+  public synchronized State state() {
+    if (closed) {
+      throw new IllegalStateException("The transport is closed.");
+    }
+    return node.state().orTimeout(patience.toMillis(), TimeUnit.MILLISECONDS).join();
+  }
+
+  /** Ends this peer's fetches, finishes the requests that it has accepted, and frees everything. */
+  @Override
+  public synchronized void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    try {
+      node.leave().orTimeout(patience.toMillis(), TimeUnit.MILLISECONDS).join();
+    } catch (CompletionException e) {
+      LOG.warn("Closing without a goodbye.", e);
+    }
+    platform.close();
+  }
+}
