@@ -70,8 +70,9 @@ final class Channel implements Link.Listener {
   private final Queue<Incoming> inbox = new ArrayDeque<>();
   private final Set<Long> operations = new LinkedHashSet<>();
   private final Silence silence = new Silence();
-  private final Runnable sendMore = () -> guard(this::sendQueued);
-  private final Runnable receiveMore = () -> guard(this::receiveQueued);
+  // One object each, so that a pool queues this channel once.
+  private final Runnable sendMore;
+  private final Runnable receiveMore;
   private @Nullable Integer peerNumber;
   private long lastOperation;
   private int sending;
@@ -82,6 +83,8 @@ final class Channel implements Link.Listener {
     this.side = side;
     this.owner = owner;
     this.link = dialer.connect(address, this);
+    this.sendMore = () -> guard(this::sendQueued);
+    this.receiveMore = () -> guard(this::receiveQueued);
   }
 
   Link link() {

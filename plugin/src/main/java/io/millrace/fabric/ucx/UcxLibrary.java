@@ -5,14 +5,14 @@ import com.sun.jna.NativeLibrary;
 import io.millrace.config.Settings;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.regex.Pattern;
+import java.util.Arrays;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Loads UCX into this process, once, without harm to the JVM. */
 public final class UcxLibrary {
   private static final String FILE = "libucp.so.0";
-  private static final Pattern TOO_OLD = Pattern.compile("1\\.(\\d|1[0-2])\\..*");
 
   private static @Nullable String loadedFrom;
 
@@ -45,12 +45,22 @@ public final class UcxLibrary {
               .formatted(loadedFrom, library, Settings.HOME.key()));
     }
     String version = Libucp.ucp_get_version_string();
-    if (TOO_OLD.matcher(version).matches()) {
+    if (isOlderThan(1, 13)) {
       throw new IOException(
           "UCX %s is too old. Install 1.13 or later, or set %s to the prefix of such an install."
               .formatted(version, Settings.HOME.key()));
     }
     return version;
+  }
+
+  /** UCX must be loaded. */
+  static boolean isOlderThan(int major, int minor) {
+    int[] version =
+        Stream.of(Libucp.ucp_get_version_string().split("\\.", 3))
+            .limit(2)
+            .mapToInt(Integer::parseInt)
+            .toArray();
+    return Arrays.compare(version, new int[] {major, minor}) < 0;
   }
 
   /** UCX reads these as it loads, so its own configuration API comes too late. */
@@ -63,9 +73,8 @@ public final class UcxLibrary {
       // Only RDMA gains from UCX's patching of malloc and mmap.
       Libc.setenv("UCX_MEM_EVENTS", "n", 0);
     }
-    // Standard output may be a program's result. Keys differ by version, so some go unused.
+    // Standard output may be a program's result.
     Libc.setenv("UCX_LOG_FILE", "stderr", 0);
-    Libc.setenv("UCX_WARN_UNUSED_ENV_VARS", "n", 0);
   }
 
   /** JNA lists every place where it looked, one to a line. */

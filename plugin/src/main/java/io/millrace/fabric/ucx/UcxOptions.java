@@ -62,8 +62,8 @@ public final class UcxOptions {
     return new Digest(entries);
   }
 
-  /** Old versions know a transport's keys without their prefix, and new ones with it. */
+  /** UCX knows a transport's keys only without their prefix before 1.17, and only with it since. */
   private static void setTransport(UcpParams params, String prefix, String key, String value) {
-    params.setConfig(key, value).setConfig(prefix + key, value);
+    params.setConfig(UcxLibrary.isOlderThan(1, 17) ? key : prefix + key, value);
   }
 }
