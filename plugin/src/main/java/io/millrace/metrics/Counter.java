@@ -31,5 +31,19 @@ public enum Counter {
   /** Messages that were malformed, out of place or past a limit. */
   PROTOCOL_ERRORS,
   /** Fetches that ended in a failure other than cancellation. */
-  FETCHES_FAILED
+  FETCHES_FAILED,
+  /** Shuffle bytes that Spark's tasks read over UCX. */
+  UCX_BYTES_READ,
+  /** Shuffle bytes that they read over Netty. */
+  NETTY_BYTES_READ,
+  /** Shuffle bytes that they read from their own executor's files. */
+  LOCAL_BYTES_READ,
+  /** Shuffle bytes that they read from other files on their host. */
+  SAME_HOST_BYTES_READ,
+  /** Times that a task took Netty to a peer because UCX could not serve. */
+  FALLBACKS,
+  /** Blocks that UCX began and Netty finished. */
+  BLOCKS_RESUMED,
+  /** Blocks that were corrupt from their start, and were read once more. */
+  BLOCKS_READ_AGAIN
 }

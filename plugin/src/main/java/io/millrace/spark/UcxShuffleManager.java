@@ -1,0 +1,118 @@
+package io.millrace.spark;
+
+import io.millrace.config.Settings;
+import io.millrace.metrics.Metrics;
+import io.millrace.spark.driver.DriverSide;
+import io.millrace.spark.driver.NettyRule;
+import io.millrace.spark.executor.ExecutorSide;
+import io.millrace.spark.read.Range;
+import io.millrace.spark.read.Reader;
+import io.millrace.spark.source.ReadOptions;
+import io.millrace.spark.source.ReadTask;
+import io.millrace.transport.State;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.spark.ShuffleDependency;
+import org.apache.spark.SparkConf;
+import org.apache.spark.TaskContext;
+import org.apache.spark.shuffle.BaseShuffleHandle;
+import org.apache.spark.shuffle.ShuffleHandle;
+import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
+import org.apache.spark.shuffle.ShuffleReader;
+import org.apache.spark.shuffle.sort.SortShuffleManager;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import scala.Tuple2;
+
+/**
+ * Spark's sort shuffle, with blocks read over UCX. Set {@code spark.shuffle.manager} to this class.
+ *
+ * <p>It extends Spark's own manager because Spark SQL looks for that class, and because the files
+ * must stay where Spark's own path finds them.
+ */
+public final class UcxShuffleManager extends SortShuffleManager {
+  private static final Logger LOG = LoggerFactory.getLogger(UcxShuffleManager.class);
+
+  private final ReadOptions options;
+  private final ExecutorSide executor;
+  private final @Nullable DriverSide driver;
+
+  /** Spark calls this while it builds its environment, so the rest starts in the background. */
+  public UcxShuffleManager(SparkConf conf, boolean isDriver) {
+    super(conf);
+    Settings settings =
+        Settings.of(Arrays.stream(conf.getAll()).collect(Collectors.toMap(Tuple2::_1, Tuple2::_2)));
+    options = ReadOptions.of(conf);
+    executor = new ExecutorSide(conf, settings, shuffleBlockResolver());
+    if (isDriver) {
+      settings.warnings().forEach(LOG::warn);
+      driver = new DriverSide(conf, settings);
+      driver.startSoon(this);
+    } else {
+      driver = null;
+      executor.startSoon(this);
+    }
+  }
+
+  /** What this process has counted. */
+  public Metrics metrics() {
+    return executor.metrics();
+  }
+
+  /** The state of this executor's transport; empty while it has none. */
+  public Optional<State> transportState() {
+    return executor.state();
+  }
+
+  @Override
+  public <K, V, C> ShuffleHandle registerShuffle(
+      int shuffleId, ShuffleDependency<K, V, C> dependency) {
+    if (driver != null) {
+      driver.start(dependency.rdd().context());
+    }
+    return super.registerShuffle(shuffleId, dependency);
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // Spark's own manager made the handle, for these types.
+  public <K, C> ShuffleReader<K, C> getReader(
+      ShuffleHandle handle,
+      int startMapIndex,
+      int endMapIndex,
+      int startPartition,
+      int endPartition,
+      TaskContext context,
+      ShuffleReadMetricsReporter metrics) {
+    if (options.oldFetchProtocol()) {
+      // Its map ids repeat across attempts, so a cached file could belong to another attempt.
+      executor.requireFallback(NettyRule.OLD_FETCH_PROTOCOL.reason());
+      return super.getReader(
+          handle, startMapIndex, endMapIndex, startPartition, endPartition, context, metrics);
+    }
+    return new Reader<>(
+        ((BaseShuffleHandle<K, Object, C>) handle).dependency(),
+        new Range(startMapIndex, endMapIndex, startPartition, endPartition),
+        new ReadTask(context, metrics, options, executor));
+  }
+
+  @Override
+  public boolean unregisterShuffle(int shuffleId) {
+    try {
+      return super.unregisterShuffle(shuffleId);
+    } finally {
+      // After the files are deleted, so that a late request cannot open them again.
+      executor.files().forgetShuffle(shuffleId);
+    }
+  }
+
+  @Override
+  public void stop() {
+    executor.stop();
+    if (driver != null) {
+      driver.stop();
+    }
+    super.stop();
+  }
+}

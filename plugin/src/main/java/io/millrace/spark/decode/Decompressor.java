@@ -1,0 +1,21 @@
+package io.millrace.spark.decode;
+
+import java.io.IOException;
+
+/** Decompresses one block after another, into a buffer of its own. */
+interface Decompressor {
+
+  /** Begins the input's current block. */
+  void open() throws IOException;
+
+  /** Puts the block's next bytes at the start of {@link #buffer}; their count, or -1 at its end. */
+  int fill() throws IOException;
+
+  byte[] buffer();
+
+  /** Frees what the block needed. */
+  void closeBlock() throws IOException;
+
+  /** Whether damage to a block is sure to be found here, before its bytes are handed on. */
+  boolean verifies();
+}

@@ -1,0 +1,103 @@
+package io.millrace.spark.decode;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import net.jpountz.lz4.LZ4Exception;
+import net.jpountz.lz4.LZ4Factory;
+import net.jpountz.lz4.LZ4SafeDecompressor;
+import net.jpountz.xxhash.XXHash32;
+import net.jpountz.xxhash.XXHashFactory;
+
+/**
+ * Spark's default codec, read where the bytes lie, with nothing allocated for a block. The
+ * library's own stream copies each frame first, and cannot be used again after a block's end.
+ *
+ * <p>A frame is the magic, a token, and three little-endian integers: the stored length, the plain
+ * length and a hash of the plain bytes. An empty frame ends what one compressor wrote, and more
+ * frames may follow it.
+ */
+final class Lz4Decompressor implements Decompressor {
+  private static final long MAGIC = ByteBuffer.wrap("LZ4Block".getBytes(UTF_8)).getLong();
+  private static final int HEADER_BYTES = 21;
+  private static final int STORED_PLAIN = 0x10;
+  private static final int STORED_LZ4 = 0x20;
+  private static final int HASH_SEED = 0x9747b28c;
+  private static final int HASH_BITS = 0x0fffffff;
+
+  private static final LZ4SafeDecompressor LZ4 = LZ4Factory.fastestInstance().safeDecompressor();
+  private static final XXHash32 HASH = XXHashFactory.fastestInstance().hash32();
+
+  private final BlockInput input;
+  private ByteBuffer plain = ByteBuffer.allocate(0);
+
+  Lz4Decompressor(BlockInput input) {
+    this.input = input;
+  }
+
+  @Override
+  public void open() {}
+
+  @Override
+  public int fill() throws IOException {
+    if (input.unread() == 0) {
+      return -1;
+    }
+    ByteBuffer header = input.contiguous(HEADER_BYTES);
+    long magic = header.getLong();
+    int token = header.get();
+    int storedLength = Integer.reverseBytes(header.getInt());
+    int length = Integer.reverseBytes(header.getInt());
+    int hash = Integer.reverseBytes(header.getInt());
+    int method = token & 0xf0;
+    int longest = 1024 << (token & 0x0f);
+    check(magic == MAGIC && (method == STORED_PLAIN || method == STORED_LZ4));
+    check(length >= 0 && length <= longest);
+    if (length == 0) {
+      check(storedLength == 0 && hash == 0);
+      return 0;
+    }
+    // LZ4 grows incompressible bytes by less than 1 in 255, plus 16.
+    check(storedLength > 0 && storedLength <= length + length / 255 + 16);
+    unpack(method, storedLength, length);
+    check((HASH.hash(plain.array(), 0, length, HASH_SEED) & HASH_BITS) == hash);
+    return length;
+  }
+
+  private void unpack(int method, int storedLength, int length) throws IOException {
+    if (plain.capacity() < length) {
+      plain = ByteBuffer.allocate(Integer.highestOneBit(2 * length - 1));
+    }
+    if (method == STORED_PLAIN) {
+      check(storedLength == length && input.readNBytes(plain.array(), 0, length) == length);
+      return;
+    }
+    ByteBuffer stored = input.contiguous(storedLength);
+    try {
+      check(LZ4.decompress(stored, stored.position(), storedLength, plain, 0, length) == length);
+    } catch (LZ4Exception e) {
+      throw new IOException("Stream is corrupted", e);
+    }
+    stored.position(stored.position() + storedLength);
+  }
+
+  private static void check(boolean holds) throws IOException {
+    if (!holds) {
+      throw new IOException("Stream is corrupted");
+    }
+  }
+
+  @Override
+  public byte[] buffer() {
+    return plain.array();
+  }
+
+  @Override
+  public void closeBlock() {}
+
+  @Override
+  public boolean verifies() {
+    return true;
+  }
+}

@@ -1,0 +1,85 @@
+package io.millrace.spark.driver;
+
+import io.millrace.membership.Changes;
+import io.millrace.membership.Descriptor;
+import io.millrace.membership.Directory;
+import io.millrace.membership.Listing;
+import io.millrace.membership.Phase;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.rpc.RpcEndpointRef;
+import org.apache.spark.util.RpcUtils;
+import org.apache.spark.util.ThreadUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import scala.reflect.ClassTag$;
+
+/** The driver's directory, as an executor sees it. */
+public final class DriverClient implements Directory {
+  private static final Logger LOG = LoggerFactory.getLogger(DriverClient.class);
+
+  private final RpcEndpointRef driver;
+
+  private DriverClient(RpcEndpointRef driver) {
+    this.driver = driver;
+  }
+
+  /** Blocks for one round trip. Empty if the driver has no directory yet, or does not answer. */
+  public static Optional<DriverClient> connect(SparkEnv env) {
+    try {
+      return Optional.of(
+          new DriverClient(RpcUtils.makeDriverRef(DriverEndpoint.NAME, env.conf(), env.rpcEnv())));
+    } catch (Exception e) {
+      LOG.debug("The driver's directory does not answer yet.", e);
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public CompletableFuture<Integer> publish(Descriptor descriptor) {
+    return ask(Request.PUBLISH.with(descriptor.toJson()), Integer.class);
+  }
+
+  @Override
+  public void announce(String name, long incarnation, Phase phase) {
+    tell(Request.ANNOUNCE.with(name, Long.toString(incarnation), phase.name()));
+  }
+
+  @Override
+  public CompletableFuture<Listing> lookup(String name) {
+    return ask(Request.LOOKUP.with(name), String[].class).thenApply(Listings::fromWords);
+  }
+
+  @Override
+  public CompletableFuture<Changes> changesSince(long version) {
+    return ask(Request.CHANGES.with(Long.toString(version)), String[][].class)
+        .thenApply(Listings::fromRows);
+  }
+
+  /** Spares readers the wait for an executor that will never be ready. */
+  public void publishWithoutUcx(String name, String reason) {
+    tell(Request.WITHOUT_UCX.with(name, reason));
+  }
+
+  public void report(Usage usage) {
+    tell(Request.REPORT.with(usage.toWords()));
+  }
+
+  private void tell(String[] message) {
+    driver.send(message);
+  }
+
+  private <T> CompletableFuture<T> ask(String[] message, Class<T> replyType) {
+    CompletableFuture<T> reply = new CompletableFuture<>();
+    driver
+        .ask(message, ClassTag$.MODULE$.<T>apply(replyType))
+        .onComplete(
+            result ->
+                result.isSuccess()
+                    ? reply.complete(result.get())
+                    : reply.completeExceptionally(result.failed().get()),
+            ThreadUtils.sameThread());
+    return reply;
+  }
+}

@@ -1,0 +1,31 @@
+package io.millrace.spark.driver;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What an executor tells or asks the driver. It travels as an array of strings, led by its name:
+ * with {@code --jars}, Spark's RPC cannot load any class of ours.
+ */
+enum Request {
+  /** A descriptor. The reply is the number of that incarnation. */
+  PUBLISH,
+  /** A name, an incarnation and a phase. */
+  ANNOUNCE,
+  /** A name. The reply is a listing. */
+  LOOKUP,
+  /** A version of the directory. The reply is what has changed since. */
+  CHANGES,
+  /** A name, and why that executor has no UCX. */
+  WITHOUT_UCX,
+  /** The usage of one reader. */
+  REPORT;
+
+  String[] with(List<String> words) {
+    return Stream.concat(Stream.of(name()), words.stream()).toArray(String[]::new);
+  }
+
+  String[] with(String... words) {
+    return with(List.of(words));
+  }
+}

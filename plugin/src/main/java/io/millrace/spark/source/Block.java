@@ -1,0 +1,38 @@
+package io.millrace.spark.source;
+
+import io.millrace.spark.compat.Unchecked;
+import io.millrace.wire.BlockId;
+import org.apache.spark.shuffle.FetchFailedException;
+import org.apache.spark.storage.BlockManagerId;
+import org.apache.spark.storage.ShuffleBlockBatchId;
+import org.apache.spark.storage.ShuffleBlockId;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A block that a reader wants.
+ *
+ * @param holder the executor that holds it; its port is the shuffle service's, if there is one
+ * @param estimate its size as the map task reported it, which is not exact
+ * @param batch whether it stands for a range of partitions, which Spark names differently
+ */
+public record Block(BlockManagerId holder, BlockId id, int mapIndex, long estimate, boolean batch) {
+
+  /** Fails the task so that Spark recomputes the holder's outputs. It never returns. */
+  public AssertionError fetchFailed(String message, @Nullable Throwable cause) {
+    return Unchecked.raise(
+        new FetchFailedException(
+            holder, id.shuffleId(), id.mapId(), mapIndex, id.startReduce(), message, cause));
+  }
+
+  public org.apache.spark.storage.BlockId sparkId() {
+    return batch
+        ? new ShuffleBlockBatchId(id.shuffleId(), id.mapId(), id.startReduce(), id.endReduce())
+        : new ShuffleBlockId(id.shuffleId(), id.mapId(), id.startReduce());
+  }
+
+  /** This block, reaching to the end of a later one of the same map. */
+  public Block through(Block later) {
+    BlockId range = new BlockId(id.shuffleId(), id.mapId(), id.startReduce(), later.id.endReduce());
+    return new Block(holder, range, mapIndex, estimate + later.estimate, true);
+  }
+}

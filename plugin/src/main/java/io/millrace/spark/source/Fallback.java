@@ -1,0 +1,54 @@
+package io.millrace.spark.source;
+
+import io.millrace.config.Settings;
+import io.millrace.fetch.Outcome;
+import io.millrace.membership.Directory;
+import io.millrace.membership.Listing;
+import io.millrace.spark.executor.ExecutorSide;
+import io.millrace.wire.Cause;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import org.apache.spark.storage.BlockManagerId;
+
+/** Decides whether Spark's own path may take over from UCX, and says so. */
+final class Fallback {
+  /** Recomputing the blocks would cure none of these. */
+  private static final Set<Cause> LASTING =
+      EnumSet.of(Cause.PEER_WITHOUT_UCX, Cause.MISMATCH, Cause.REFUSED);
+
+  private Fallback() {}
+
+  /** Returns if Netty may fetch these blocks, and fails the task if not. */
+  static void allow(
+      ReadTask task, Directory directory, Outcome.Failed failure, Block blamed, int blocks) {
+    task.checkAlive();
+    ExecutorSide executor = task.executor();
+    if (task.options().shuffleService() && hasDeparted(task, directory, failure, blamed.holder())) {
+      return; // The service is the only path to these blocks, so this is no fallback.
+    }
+    if (LASTING.contains(failure.cause())) {
+      executor.requireFallback(failure.message());
+    } else if (!executor.settings().get(Settings.FALLBACK_ENABLED)) {
+      throw blamed.fetchFailed(failure.message(), null);
+    }
+    task.usage().addFallback(failure.cause().name());
+    executor.warnings().fellBack(blamed.holder(), failure, blocks);
+  }
+
+  private static boolean hasDeparted(
+      ReadTask task, Directory directory, Outcome.Failed failure, BlockManagerId peer) {
+    if (failure.cause() == Cause.PEER_DEPARTED || LASTING.contains(failure.cause())) {
+      return failure.cause() == Cause.PEER_DEPARTED;
+    }
+    // An executor that was killed said no goodbye, and only the driver knows.
+    try {
+      Duration limit = task.executor().settings().get(Settings.SUSPECT_AFTER);
+      return task.await(directory.lookup(peer.executorId()), limit).orElse(null)
+          instanceof Listing.Departed;
+    } catch (ExecutionException e) {
+      return false;
+    }
+  }
+}

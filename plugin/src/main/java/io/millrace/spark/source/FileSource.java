@@ -1,0 +1,68 @@
+package io.millrace.spark.source;
+
+import io.millrace.serve.BlockStore;
+import io.millrace.spark.driver.Route;
+import io.millrace.wire.Extent;
+import io.millrace.wire.SliceRequest;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** Blocks on this host's disks. */
+final class FileSource implements BlockSource {
+  private static final int SMALLEST_BUFFER = 4 * 1024;
+  private static final int LARGEST_BUFFER = 256 * 1024;
+
+  private final ReadTask task;
+  private final BlockStore store;
+  private final List<Block> blocks;
+  private final Route route;
+  private ByteBuffer buffer = ByteBuffer.allocate(0);
+  private Extent extent = new Extent(0, 0);
+  private int index;
+  private long offset;
+
+  FileSource(ReadTask task, BlockStore store, Holding holding, Route route) {
+    this.task = task;
+    this.store = store;
+    this.blocks = holding.blocks();
+    this.route = route;
+  }
+
+  @Override
+  public boolean next(Slice slice) {
+    if (index == blocks.size()) {
+      return false;
+    }
+    Block block = blocks.get(index);
+    try {
+      if (offset == 0) {
+        begin(block);
+      }
+      int length = (int) Math.min(extent.length() - offset, LARGEST_BUFFER);
+      if (buffer.capacity() < length) {
+        buffer = ByteBuffer.allocate(Math.min(SMALLEST_BUFFER + 2 * length, LARGEST_BUFFER));
+      }
+      store.read(
+          new SliceRequest(block.id(), extent.version(), offset, length),
+          buffer.clear().limit(length));
+    } catch (IOException e) {
+      task.checkAlive();
+      throw block.fetchFailed("Could not read %s from disk: %s".formatted(block.id(), e), e);
+    }
+    slice.set(block, extent.length(), offset, buffer.position(0));
+    offset = slice.endsBlock() ? 0 : slice.end();
+    index += slice.endsBlock() ? 1 : 0;
+    return true;
+  }
+
+  private void begin(Block block) throws IOException {
+    extent = store.describe(block.id());
+    task.metrics().incLocalBlocksFetched(1);
+    task.metrics().incLocalBytesRead(extent.length());
+    task.usage().addBytes(route, extent.length());
+  }
+
+  @Override
+  public void close() {}
+}

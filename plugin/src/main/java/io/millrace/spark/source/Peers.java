@@ -1,0 +1,72 @@
+package io.millrace.spark.source;
+
+import io.millrace.config.Settings;
+import io.millrace.spark.executor.Network;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** A reader's peers, one after another, while the next few already send their first windows. */
+final class Peers implements BlockSource {
+  /** Enough to hide a round trip and a slow disk. Each holds a window until its turn. */
+  private static final int MOST_OPEN = 8;
+
+  private record Open(UcxSource source, long bytesAhead) {}
+
+  private final ReadTask task;
+  private final Network.Ucx network;
+  private final SparkPath sparkPath;
+  private final Deque<Holding> waiting;
+  private final Deque<Open> open = new ArrayDeque<>();
+  private long bytesAhead;
+
+  Peers(ReadTask task, Network.Ucx network, SparkPath sparkPath, List<Holding> holdings) {
+    this.task = task;
+    this.network = network;
+    this.sparkPath = sparkPath;
+    // Or all tasks of a stage would crowd the same peer at the same time.
+    List<Holding> shuffled = new ArrayList<>(holdings);
+    Collections.shuffle(shuffled, ThreadLocalRandom.current());
+    this.waiting = new ArrayDeque<>(shuffled);
+    openMore();
+  }
+
+  @Override
+  public boolean next(Slice slice) {
+    while (!open.isEmpty()) {
+      if (open.getFirst().source().next(slice)) {
+        return true;
+      }
+      Open done = open.removeFirst();
+      done.source().close();
+      bytesAhead -= done.bytesAhead();
+      openMore();
+    }
+    return false;
+  }
+
+  private void openMore() {
+    long window = task.executor().settings().get(Settings.WINDOW_SIZE);
+    int mostOpen = Math.min(MOST_OPEN, task.options().maxRequestsInFlight());
+    while (!waiting.isEmpty()) {
+      long bytes = Math.min(waiting.getFirst().estimate(), window);
+      boolean later = !open.isEmpty();
+      if (later
+          && (open.size() >= mostOpen || bytesAhead + bytes > task.options().maxBytesInFlight())) {
+        return;
+      }
+      open.addLast(
+          new Open(new UcxSource(task, network, sparkPath, waiting.removeFirst(), later), bytes));
+      bytesAhead += bytes;
+    }
+  }
+
+  @Override
+  public void close() {
+    open.forEach(each -> each.source().close());
+    open.clear();
+  }
+}

@@ -1,0 +1,98 @@
+package io.millrace.spark.source;
+
+import io.millrace.spark.compat.Unchecked;
+import io.millrace.spark.driver.Usage;
+import io.millrace.spark.executor.ExecutorSide;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.spark.TaskContext;
+import org.apache.spark.TaskKilledException;
+import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
+
+/** What one reader's sources share: the task, its metrics and the executor. */
+public final class ReadTask {
+  /** How long a wait goes on before it looks whether the task was killed. */
+  static final Duration KILL_CHECK = Duration.ofMillis(100);
+
+  private final TaskContext context;
+  private final ShuffleReadMetricsReporter metrics;
+  private final ReadOptions options;
+  private final ExecutorSide executor;
+  private final Usage usage = new Usage();
+  private long unreportedWaitNanos;
+  private volatile boolean ended;
+
+  public ReadTask(
+      TaskContext context,
+      ShuffleReadMetricsReporter metrics,
+      ReadOptions options,
+      ExecutorSide executor) {
+    this.context = context;
+    this.metrics = metrics;
+    this.options = options;
+    this.executor = executor;
+  }
+
+  public TaskContext context() {
+    return context;
+  }
+
+  public ShuffleReadMetricsReporter metrics() {
+    return metrics;
+  }
+
+  public ReadOptions options() {
+    return options;
+  }
+
+  public ExecutorSide executor() {
+    return executor;
+  }
+
+  Usage usage() {
+    return usage;
+  }
+
+  void end() {
+    ended = true;
+  }
+
+  /** Throws if the task was killed or is over, so that what follows from that blames no peer. */
+  public void checkAlive() {
+    context.killTaskIfInterrupted();
+    if (ended) {
+      throw new TaskKilledException("The shuffle reader was closed.");
+    }
+  }
+
+  /** The future's result; empty if it is not there in time. */
+  <T> Optional<T> await(Future<T> future, Duration limit) throws ExecutionException {
+    long start = System.nanoTime();
+    try {
+      // Counting turns, not time, keeps a pause of this process from using up the limit.
+      for (long turns = limit.dividedBy(KILL_CHECK); turns >= 0; turns--) {
+        try {
+          return Optional.of(future.get(KILL_CHECK.toNanos(), TimeUnit.NANOSECONDS));
+        } catch (TimeoutException e) {
+          checkAlive();
+        }
+      }
+      return Optional.empty();
+    } catch (InterruptedException e) {
+      throw Unchecked.raise(e);
+    } finally {
+      waitedSince(start);
+    }
+  }
+
+  /** Spark counts whole milliseconds, and most waits here are shorter than one. */
+  void waitedSince(long startNanos) {
+    unreportedWaitNanos += System.nanoTime() - startNanos;
+    metrics.incFetchWaitTime(unreportedWaitNanos / 1_000_000);
+    unreportedWaitNanos %= 1_000_000;
+  }
+}

@@ -1,0 +1,77 @@
+package io.millrace.spark.source;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.ByteBuffer;
+import java.util.zip.Checksum;
+import org.jspecify.annotations.Nullable;
+
+/** The part of a block that is being read. Sources fill one instance again and again. */
+public final class Slice {
+  private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
+
+  private final Checksum checksum;
+  private @Nullable Block block;
+  private long blockLength;
+  private long end;
+  private ByteBuffer bytes = NOTHING;
+  private int start;
+
+  public Slice(Checksum checksum) {
+    this.checksum = checksum;
+  }
+
+  /** Lends what remains of {@code bytes}, until the source is next called. */
+  public void set(Block block, long blockLength, long offset, ByteBuffer bytes) {
+    if (offset == 0) {
+      checksum.reset();
+    }
+    this.block = block;
+    this.blockLength = blockLength;
+    this.end = offset + bytes.remaining();
+    this.bytes = bytes;
+    this.start = bytes.position();
+  }
+
+  public Block block() {
+    return requireNonNull(block);
+  }
+
+  /** The unread bytes. The reader moves their position. */
+  public ByteBuffer bytes() {
+    return bytes;
+  }
+
+  public long blockLength() {
+    return blockLength;
+  }
+
+  /** The offset in the block at which this slice ends. */
+  public long end() {
+    return end;
+  }
+
+  /** The unread bytes of the block, in this slice and in those to come. */
+  public long unread() {
+    return blockLength - end + bytes.remaining();
+  }
+
+  public boolean endsBlock() {
+    return end == blockLength;
+  }
+
+  /**
+   * Adds the slice to the block's checksum and lets go of its bytes. A block's last slice needs
+   * this only after a fault, so a block of one slice costs no checksum.
+   */
+  public void retire() {
+    checksum.update(bytes.position(start));
+    bytes = NOTHING;
+    start = 0;
+  }
+
+  /** The checksum of the block's retired slices. */
+  public long checksum() {
+    return checksum.getValue();
+  }
+}

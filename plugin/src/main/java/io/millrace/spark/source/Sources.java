@@ -1,0 +1,118 @@
+package io.millrace.spark.source;
+
+import io.millrace.config.Settings;
+import io.millrace.spark.driver.Route;
+import io.millrace.spark.executor.Network;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.storage.BlockManager;
+import org.apache.spark.storage.BlockManagerId;
+
+/**
+ * All of a reader's blocks: its executor's own first, in map order as in Spark, then its host's,
+ * then its peers'. What UCX cannot bring goes to the {@link SparkPath}.
+ */
+public final class Sources implements Rereadable {
+  private final ReadTask task;
+  private final SparkPath sparkPath;
+  private final BlockManager blockManager = SparkEnv.get().blockManager();
+  private final Deque<BlockSource> queue = new ArrayDeque<>();
+  private boolean closed;
+
+  public Sources(ReadTask task, SparkPath sparkPath) {
+    this.task = task;
+    this.sparkPath = sparkPath;
+  }
+
+  /** Starts fetching. The caller sees to {@link #close}, even if this throws. */
+  public synchronized void open(List<Holding> holdings) {
+    List<Holding> remote = holdings.stream().filter(each -> !isOnThisHost(each.holder())).toList();
+    if (!remote.isEmpty()) {
+      openRemote(remote);
+    }
+    holdings.stream()
+        .filter(each -> isOnThisHost(each.holder()))
+        .sorted(Comparator.comparing(each -> isOwn(each.holder()))) // The last ends up first.
+        .forEach(each -> queue.addFirst(onDisk(each)));
+  }
+
+  @Override
+  public synchronized boolean next(Slice slice) {
+    task.checkAlive();
+    while (!queue.isEmpty()) {
+      if (queue.getFirst().next(slice)) {
+        return true;
+      }
+      queue.removeFirst().close();
+    }
+    return false;
+  }
+
+  @Override
+  public synchronized void readAgain(Block block) {
+    task.checkAlive();
+    open(List.of(new Holding(List.of(block))));
+  }
+
+  /** Returns the windows. It may be called again, and from any thread. */
+  @Override
+  public void close() {
+    task.end(); // Ends a wait in next(), which holds the lock.
+    synchronized (this) {
+      queue.forEach(BlockSource::close);
+      queue.clear();
+      if (!closed) {
+        closed = true;
+        task.executor().report(task.usage());
+      }
+    }
+  }
+
+  private boolean isOwn(BlockManagerId holder) {
+    return holder.executorId().equals(blockManager.blockManagerId().executorId());
+  }
+
+  private boolean isOnThisHost(BlockManagerId holder) {
+    return isOwn(holder)
+        || (blockManager.hostLocalDirManager().isDefined()
+            && holder.host().equals(blockManager.blockManagerId().host()));
+  }
+
+  private BlockSource onDisk(Holding holding) {
+    return isOwn(holding.holder())
+        ? new FileSource(task, task.executor().files().own(), holding, Route.LOCAL)
+        : new FileSource(task, Neighbours.storeOf(holding, task), holding, Route.SAME_HOST);
+  }
+
+  private void openRemote(List<Holding> remote) {
+    Network network = awaitNetwork();
+    if (network instanceof Network.Ucx ucx) {
+      queue.addFirst(new Peers(task, ucx, sparkPath, remote));
+    } else if (network instanceof Network.NettyOnly netty) {
+      task.executor().requireFallback(netty.reason());
+      for (Holding holding : remote) {
+        task.usage().addFallback("READER_WITHOUT_UCX");
+        sparkPath.add(holding.blocks());
+      }
+    }
+  }
+
+  private Network awaitNetwork() {
+    Duration limit = task.executor().settings().get(Settings.TIMEOUT);
+    try {
+      return task.await(task.executor().network(), limit)
+          .orElseGet(
+              () ->
+                  new Network.NettyOnly(
+                      "UCX has not started on this executor within %s."
+                          .formatted(Settings.TIMEOUT.key())));
+    } catch (ExecutionException e) {
+      throw new IllegalStateException("The start of UCX ends in a value, whatever happens.", e);
+    }
+  }
+}
