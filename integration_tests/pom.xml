@@ -15,6 +15,7 @@
   <properties>
     <scala.version>2.12.18</scala.version>
     <spark.home>${project.build.directory}/spark-home</spark.home>
+    <wildcardSuites>io.millrace.it</wildcardSuites>
   </properties>
 
   <!-- The versions that Spark ships, where Maven would choose an older one. -->
@@ -95,6 +96,30 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <skipTests>true</skipTests>
+        </configuration>
+      </plugin>
+      <plugin>
+        <groupId>org.scalatest</groupId>
+        <artifactId>scalatest-maven-plugin</artifactId>
+        <version>2.2.0</version>
+        <executions>
+          <execution>
+            <!-- After "package": executors need the plugin's jar and the Spark home. -->
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+          </execution>
+        </executions>
+        <configuration>
+          <argLine>@${project.basedir}/spark-jvm.options @${project.basedir}/test-jvm.options</argLine>
+          <stdout>DW</stdout>
+          <junitxml>.</junitxml>
+          <environmentVariables>
+            <SPARK_HOME>${spark.home}</SPARK_HOME>
+            <SPARK_SCALA_VERSION>${scala.binary.version}</SPARK_SCALA_VERSION>
+            <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
+          </environmentVariables>
         </configuration>
       </plugin>
       <plugin>

@@ -1,0 +1,156 @@
+package io.millrace.it.support
+
+import java.nio.file.{Files, Path, Paths}
+
+import scala.collection.JavaConverters._
+import scala.reflect.ClassTag
+
+import io.millrace.metrics.Counter
+import io.millrace.spark.UcxShuffleManager
+import org.apache.spark.{SparkConf, SparkContext, SparkEnv}
+import org.apache.spark.deploy.SparkInternals
+import org.apache.spark.sql.SparkSession
+
+/** A Spark application whose driver is this process. Fallback is off unless `settings` say so. */
+final class Cluster(master: String, settings: Seq[(String, String)]) extends AutoCloseable {
+  import Cluster._
+
+  val directory: Path = newDirectory()
+  private val driverLogStart = logLines(DriverLog).size
+  private val recorder = new Recorder
+
+  val sc: SparkContext = new SparkContext(conf)
+  sc.addSparkListener(recorder)
+  lazy val spark: SparkSession = SparkSession.builder().getOrCreate()
+
+  private def conf: SparkConf = {
+    val (jvmOptions, others) = settings.partition(_._1 == ExecutorOptions)
+    val logging = Seq(
+      s"-Dlog4j2.configurationFile=$LogSettings",
+      s"-Dmillrace.log=$directory/executor-{{EXECUTOR_ID}}.log",
+      s"-XX:ErrorFile=$directory/executor-{{EXECUTOR_ID}}.crash"
+    )
+    new SparkConf()
+      .setMaster(master)
+      .setAppName(directory.getFileName.toString)
+      .setAll(Defaults ++ others)
+      .set(ExecutorOptions, (QuickStart ++ logging ++ jvmOptions.map(_._2)).mkString(" "))
+  }
+
+  def executors: Seq[String] = SparkInternals.executorIds(sc)
+
+  /** Waits until there are this many executors, and each has started UCX or said why not. */
+  def awaitExecutors(count: Int): Seq[String] = {
+    Patience.until(s"$count executors have registered")(executors.size == count)
+    if (sc.getConf.get(Manager) != "sort" && !driverLog.exists(_.contains("UCX is off"))) {
+      executors.foreach { id =>
+        Patience.until(s"executor $id has tried UCX") {
+          log(id).exists(line => line.contains("over UCX.") || line.contains("cannot use UCX"))
+        }
+      }
+    }
+    executors
+  }
+
+  /** Runs the code in a task on that executor. */
+  def on[T: ClassTag](executor: String)(code: => T): T = {
+    val task = sc.parallelize(Seq(0), 1).map(_ => (SparkEnv.get.executorId, code))
+    val (ranOn, result) = Pinned(task, executor).collect().head
+    assert(ranOn == executor, s"the task for executor $executor ran on $ranOn")
+    result
+  }
+
+  def counters(executor: String): Map[Counter, Long] =
+    on(executor)(Counter.values.map(counter => counter -> manager.metrics.get(counter)).toMap)
+
+  def windowsInUse(executor: String): Long =
+    on(executor)(manager.transportState.get.windowsInUse.toLong)
+
+  def process(executor: String): Process = new Process(on(executor)(ProcessHandle.current.pid))
+
+  def runningTasks: Seq[Long] = {
+    SparkInternals.drainEvents(sc)
+    recorder.running
+  }
+
+  def log(executor: String): Seq[String] = logLines(directory.resolve(s"executor-$executor.log"))
+
+  def driverLog: Seq[String] = logLines(DriverLog).drop(driverLogStart)
+
+  /** Runs jobs, and gives their result with what Spark and Millrace counted meanwhile. */
+  def observe[T](jobs: => T): Run[T] = {
+    val before = executors.map(id => id -> counters(id)).toMap
+    SparkInternals.drainEvents(sc)
+    recorder.take()
+    val result = jobs
+    SparkInternals.drainEvents(sc)
+    val tasks = recorder.take()
+    val growth = executors.flatMap { id =>
+      counters(id).map { case (counter, now) =>
+        counter -> (now - before.get(id).fold(0L)(_(counter)))
+      }
+    }
+    Run(result, tasks, growth.groupBy(_._1).map { case (key, parts) => key -> parts.map(_._2).sum })
+  }
+
+  override def close(): Unit = {
+    sc.stop()
+    SparkSession.clearActiveSession()
+    SparkSession.clearDefaultSession()
+    val crashes = Files.list(directory)
+    try assert(!crashes.iterator.asScala.exists(_.toString.endsWith(".crash")), s"see $directory")
+    finally crashes.close()
+  }
+}
+
+object Cluster {
+  val Manager = "spark.shuffle.manager"
+  val ExecutorOptions = "spark.executor.extraJavaOptions"
+  val Stock: (String, String) = Manager -> "sort"
+  val WithFallback: (String, String) = ucx("fallback.enabled", "true")
+
+  def ucx(name: String, value: Any): (String, String) = s"spark.shuffle.ucx.$name" -> value.toString
+
+  /** Executor processes, ready for work. */
+  def of(executors: Int, slots: Int, settings: (String, String)*): Cluster = {
+    val cluster = new Cluster(s"local-cluster[$executors,$slots,1024]", settings)
+    try cluster.awaitExecutors(executors)
+    catch {
+      case e: Throwable =>
+        cluster.close()
+        throw e
+    }
+    cluster
+  }
+
+  def local(settings: (String, String)*): Cluster = new Cluster("local[2]", settings)
+
+  /** The shuffle manager of the process that calls this. */
+  def manager: UcxShuffleManager = SparkInternals.shuffleManager.asInstanceOf[UcxShuffleManager]
+
+  /** A fresh directory beside the logs, which stays for whoever looks into a failure. */
+  def newDirectory(): Path =
+    Files.createTempDirectory(Files.createDirectories(DriverLog.getParent), "cluster-")
+
+  private val TestClasses = Paths.get(getClass.getProtectionDomain.getCodeSource.getLocation.toURI)
+  private val LogSettings = TestClasses.resolve("log4j2-tests.properties")
+  private lazy val DriverLog = Paths.get(sys.props("millrace.log")).toAbsolutePath
+  private val QuickStart = Seq("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+
+  private lazy val Defaults = Seq(
+    Manager -> classOf[UcxShuffleManager].getName,
+    ucx("fallback.enabled", false),
+    ucx("devices", "lo"),
+    "spark.executor.extraClassPath" ->
+      s"$TestClasses:${Files.readString(TestClasses.resolveSibling("classpath"))}",
+    "spark.executor.memory" -> "1g",
+    "spark.ui.enabled" -> "false",
+    "spark.sql.shuffle.partitions" -> "8",
+    "spark.sql.warehouse.dir" -> DriverLog.resolveSibling("warehouse").toString,
+    // A pinned task waits for its executor.
+    "spark.locality.wait.process" -> "1h"
+  )
+
+  private def logLines(file: Path): Seq[String] =
+    if (Files.exists(file)) Files.readAllLines(file).asScala.toList else Nil
+}

@@ -1,0 +1,24 @@
+package io.millrace.it.support
+
+import java.io.RandomAccessFile
+import java.nio.file.Path
+
+/** What a bad disk does to a file, in place. */
+object Damage {
+
+  /** Doing it twice undoes it. */
+  def flip(file: Path, position: Long, bits: Int): Unit = edit(file) { bytes =>
+    bytes.seek(position)
+    val before = bytes.read()
+    bytes.seek(position)
+    bytes.write(before ^ bits)
+  }
+
+  def cut(file: Path, length: Long): Unit = edit(file)(_.setLength(length))
+
+  private def edit(file: Path)(change: RandomAccessFile => Unit): Unit = {
+    val bytes = new RandomAccessFile(file.toFile, "rw")
+    try change(bytes)
+    finally bytes.close()
+  }
+}

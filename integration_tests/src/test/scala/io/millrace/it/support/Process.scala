@@ -1,0 +1,50 @@
+package io.millrace.it.support
+
+import java.nio.file.{Files, Path, Paths}
+
+import scala.collection.JavaConverters._
+import scala.util.Try
+
+/** A process of the test's own cluster, seen and signalled from outside. */
+final class Process(val pid: Long) {
+  def kill(): Unit = signal("KILL")
+
+  def whileFrozen[T](code: => T): T = {
+    signal("STOP")
+    try code
+    finally signal("CONT")
+  }
+
+  /** A pause, as for garbage collection, in which the gate opens. It may be of this process. */
+  def pause(seconds: Int, gate: Gate): Unit = {
+    val script = """kill -STOP "$1"; touch "$2"; sleep "$3"; kill -CONT "$1""""
+    shell(script, pid.toString, gate.opener.toString, seconds.toString)
+  }
+
+  /** The files that it holds open or mapped. A deleted one ends in "(deleted)". */
+  def files: Seq[String] = descriptors ++ lines("maps")
+
+  def listeningPorts: Int = {
+    val own = descriptors.toSet
+    Seq("net/tcp", "net/tcp6")
+      .flatMap(lines(_).drop(1))
+      .map(_.trim.split("\\s+"))
+      .count(socket => socket(3) == "0A" && own(s"socket:[${socket(9)}]"))
+  }
+
+  private def descriptors: Seq[String] =
+    proc("fd").toFile.listFiles.toList
+      .flatMap(link => Try(Files.readSymbolicLink(link.toPath).toString).toOption)
+
+  private def lines(name: String): Seq[String] =
+    if (Files.exists(proc(name))) Files.readAllLines(proc(name)).asScala.toList else Nil
+
+  private def proc(name: String): Path = Paths.get(s"/proc/$pid/$name")
+
+  private def signal(name: String): Unit = shell("""kill -"$1" "$2"""", name, pid.toString)
+
+  private def shell(script: String, arguments: String*): Unit = {
+    val command = Seq("sh", "-ec", script, "sh") ++ arguments
+    assert(new ProcessBuilder(command: _*).inheritIO().start().waitFor() == 0, command)
+  }
+}

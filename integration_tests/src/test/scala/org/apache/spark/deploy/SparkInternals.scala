@@ -1,0 +1,85 @@
+package org.apache.spark.deploy
+
+import java.nio.file.Path
+
+import org.apache.spark._
+import org.apache.spark.deploy.master.Master
+import org.apache.spark.deploy.worker.Worker
+import org.apache.spark.network.netty.SparkTransportConf
+import org.apache.spark.network.util.TransportConf
+import org.apache.spark.scheduler.ExecutorDecommissionInfo
+import org.apache.spark.scheduler.cluster.CoarseGrainedSchedulerBackend
+import org.apache.spark.shuffle.{FetchFailedException, IndexShuffleBlockResolver}
+
+/** What the tests need of Spark that only its own packages may see. */
+object SparkInternals {
+  def executorIds(sc: SparkContext): Seq[String] = sc.getExecutorIds().sortBy(_.toInt)
+
+  def drainEvents(sc: SparkContext): Unit = sc.listenerBus.waitUntilEmpty(60000)
+
+  def shuffleManager: AnyRef = SparkEnv.get.shuffleManager
+
+  def runMapStage(sc: SparkContext, shuffle: ShuffleDependency[_, _, _]): Unit =
+    sc.submitMapStage(shuffle.asInstanceOf[ShuffleDependency[Any, Any, Any]]).get()
+
+  /** Where this executor keeps, or would keep, a map's output. */
+  def dataFile(shuffleId: Int, mapId: Long): Path =
+    SparkEnv.get.shuffleManager.shuffleBlockResolver
+      .asInstanceOf[IndexShuffleBlockResolver]
+      .getDataFile(shuffleId, mapId)
+      .toPath
+
+  /** The executor and the map id of each map's output, by map index. */
+  def mapOutputs(shuffleId: Int): Seq[(String, Long)] =
+    SparkEnv.get.mapOutputTracker
+      .asInstanceOf[MapOutputTrackerMaster]
+      .shuffleStatuses(shuffleId)
+      .withMapStatuses(_.map(status => (status.location.executorId, status.mapId)).toList)
+
+  /** Has the executors delete a shuffle's files, as Spark's cleaner does. */
+  def removeFiles(shuffleId: Int): Unit =
+    SparkEnv.get.blockManager.master.removeShuffle(shuffleId, blocking = true)
+
+  def decommission(sc: SparkContext, executor: String): Boolean =
+    sc.schedulerBackend
+      .asInstanceOf[CoarseGrainedSchedulerBackend]
+      .decommissionExecutor(executor, ExecutorDecommissionInfo("a test"), false)
+
+  /** Only YARN chooses mergers by itself. */
+  def mergeAt(shuffled: rdd.RDD[_], host: String, port: Int): Unit =
+    shuffled.dependencies.head
+      .asInstanceOf[ShuffleDependency[_, _, _]]
+      .setMergerLocs(Seq(storage.BlockManagerId("shuffle-push-merger", host, port)))
+
+  def transportConf(conf: SparkConf): TransportConf =
+    SparkTransportConf.fromSparkConf(conf, "shuffle", 1)
+
+  /** Reads a partition on this thread, in local mode, with no scheduler to recompute anything. */
+  def read(shuffle: ShuffleDependency[_, _, _], partition: Int): Either[FetchFailed, List[Any]] = {
+    val task = TaskContext.empty()
+    val metrics = task.taskMetrics.createTempShuffleReadMetrics()
+    val manager = SparkEnv.get.shuffleManager
+    val reader =
+      manager.getReader[Any, Any](shuffle.shuffleHandle, partition, partition + 1, task, metrics)
+    try Right(reader.read().toList)
+    catch {
+      case e: FetchFailedException => Left(e.toTaskFailedReason.asInstanceOf[FetchFailed])
+    } finally task.markTaskCompleted(None)
+  }
+
+  /** What `local-cluster` starts, but with a host name for each worker. */
+  final class Standalone(hosts: Seq[String], workDirectory: Path) extends AutoCloseable {
+    private val conf = new SparkConf().set("spark.master.rest.enabled", "false")
+    private val (master, _, _) = Master.startRpcEnvAndEndpoint("127.0.0.1", 0, 0, conf)
+    val url: String = master.address.toSparkURL
+    private val workers = hosts.zipWithIndex.map { case (host, i) =>
+      val directory = workDirectory.resolve(s"worker-$i").toString
+      Worker.startRpcEnvAndEndpoint(host, 0, 0, 1, 1024, Array(url), directory, Some(i), conf)
+    }
+
+    override def close(): Unit = (workers :+ master).foreach { env =>
+      env.shutdown()
+      env.awaitTermination()
+    }
+  }
+}
