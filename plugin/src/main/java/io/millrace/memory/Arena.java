@@ -15,8 +15,9 @@ public final class Arena {
   private final Budget fetching;
   private int used;
 
-  public Arena(int bytes, int windowSize, int controlSize) {
-    memory = ByteBuffer.allocateDirect(bytes);
+  public Arena(ByteBuffer memory, int windowSize, int controlSize) {
+    this.memory = memory;
+    int bytes = memory.capacity();
     int controls = Math.max(2, bytes / CONTROL_SHARE / controlSize);
     int windows =
         (bytes - 4 * controls * (controlSize + Window.HEADROOM)) / (windowSize + Window.HEADROOM);

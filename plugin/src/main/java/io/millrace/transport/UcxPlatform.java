@@ -12,6 +12,7 @@ import io.millrace.memory.Arena;
 import io.millrace.wire.Limits;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -75,7 +76,7 @@ record UcxPlatform(
   private static Arena allocate(Settings settings) throws IOException {
     try {
       return new Arena(
-          settings.get(Settings.MEMORY).intValue(),
+          ByteBuffer.allocateDirect(settings.get(Settings.MEMORY).intValue()),
           settings.get(Settings.WINDOW_SIZE).intValue(),
           Limits.CONTROL_BYTES);
     } catch (OutOfMemoryError e) {

@@ -1,0 +1,117 @@
+package io.millrace.transport;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.connection.Identity;
+import io.millrace.fabric.Dialer;
+import io.millrace.fabric.Port;
+import io.millrace.loop.Loop;
+import io.millrace.membership.Descriptor;
+import io.millrace.membership.Directory;
+import io.millrace.memory.Arena;
+import io.millrace.metrics.Counter;
+import io.millrace.metrics.Metrics;
+import io.millrace.sim.Cluster;
+import io.millrace.sim.PeerSpec;
+import io.millrace.sim.Reading;
+import io.millrace.sim.SimProcess;
+import io.millrace.wire.BlockId;
+import io.millrace.wire.Bytes;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+
+/** A real {@link Node} on a simulated platform. */
+public final class SimPeer {
+  private record Simulated(
+      Arena arena,
+      Loop servingLoop,
+      Port port,
+      Loop fetchingLoop,
+      Dialer dialer,
+      Executor lookups,
+      Executor reads)
+      implements Platform {}
+
+  private final Cluster cluster;
+  private final SimProcess process;
+  private final Descriptor descriptor;
+  private final Metrics metrics = new Metrics();
+  private final Node node;
+
+  public SimPeer(Cluster cluster, String name, PeerSpec spec, Arena arena) {
+    this.cluster = cluster;
+    process = cluster.newProcess();
+    long incarnation = cluster.world.random().nextLong();
+    Bytes address =
+        spec.address != null ? spec.address : new Bytes(Long.toString(incarnation).getBytes(UTF_8));
+    descriptor =
+        new Descriptor(
+            name,
+            "host-" + name,
+            incarnation,
+            spec.protocolVersion,
+            Base64.getEncoder().encodeToString(address.toArray()),
+            spec.digest);
+    Directory directory = spec.directory != null ? spec.directory : cluster.driver;
+    node =
+        new Node(
+            new Simulated(
+                arena,
+                process,
+                cluster.network.listen(process, address),
+                process,
+                cluster.network.dialer(process),
+                process.threads(() -> Duration.ofMillis(1)),
+                process.threads(() -> spec.slowestRead)),
+            new Identity(
+                spec.application, descriptor, directory.publish(descriptor).join(), spec.secret),
+            spec.settings,
+            directory,
+            spec.store,
+            metrics);
+  }
+
+  public SimProcess process() {
+    return process;
+  }
+
+  public Descriptor descriptor() {
+    return descriptor;
+  }
+
+  public long count(Counter counter) {
+    return metrics.get(counter);
+  }
+
+  /** Fetches, and reads to the end. */
+  public Reading read(String peer, List<BlockId> blocks) {
+    return open(peer, blocks, true).start();
+  }
+
+  /** Fetches or prefetches, and reads nothing until the reading is started. */
+  public Reading open(String peer, List<BlockId> blocks, boolean wanted) {
+    return new Reading(process, await(node.started()).submit(peer, blocks, wanted), blocks);
+  }
+
+  public boolean hasStarted() {
+    return node.started().isDone();
+  }
+
+  public State state() {
+    return await(node.state());
+  }
+
+  /** Leaves as a transport does when it is closed. */
+  public CompletableFuture<Void> leave() {
+    return node.leave();
+  }
+
+  private <T> T await(CompletableFuture<T> future) {
+    assertThat(cluster.world.runUntil(future::isDone, Cluster.PATIENCE)).isTrue();
+    return future.join();
+  }
+}
