@@ -39,7 +39,7 @@ public final class ValueType<T> {
     this.reader = reader;
   }
 
-  static ValueType<Long> count(int min, int max) {
+  public static ValueType<Long> count(int min, int max) {
     return between(
         "a whole number",
         Integer.toString(min),
@@ -48,7 +48,7 @@ public final class ValueType<T> {
   }
 
   /** As in Spark, 1m and 1MB both mean 1,048,576 bytes. */
-  static ValueType<Long> size(String min, String max) {
+  public static ValueType<Long> size(String min, String max) {
     return between(
         "a size",
         min,
@@ -56,7 +56,7 @@ public final class ValueType<T> {
         text -> typed(text.replaceFirst("(?i)([kmg])i?b$", "$1")).getBytes(KEY));
   }
 
-  static ValueType<Duration> time(String min, String max) {
+  public static ValueType<Duration> time(String min, String max) {
     return between(
         "a time", min, max, text -> typed(text.replaceFirst("(?i)min$", "m")).getDuration(KEY));
   }
@@ -66,7 +66,8 @@ public final class ValueType<T> {
     return allowed;
   }
 
-  Optional<T> parse(String text) {
+  /** Empty if the text is not {@link #allowed}. */
+  public Optional<T> parse(String text) {
     try {
       return reader.apply(text.strip());
     } catch (ConfigException | IllegalArgumentException malformed) {

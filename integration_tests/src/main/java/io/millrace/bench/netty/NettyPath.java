@@ -1,0 +1,45 @@
+package io.millrace.bench.netty;
+
+import io.millrace.bench.path.DataPath;
+import io.millrace.bench.path.PathName;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.SparkConf;
+
+/**
+ * Stock Spark's block transfer, with Spark's defaults for whatever the configuration leaves out.
+ */
+public final class NettyPath implements DataPath {
+  private final SparkConf conf = new SparkConf(false).set("spark.app.id", "bench");
+
+  public NettyPath(Map<String, String> configuration) {
+    configuration.forEach(conf::set);
+  }
+
+  @Override
+  public PathName name() {
+    return PathName.NETTY;
+  }
+
+  @Override
+  public Server serve(Path directory) {
+    NettyService service = NettyService.start(conf, new IndexedBlocks(conf, directory));
+    return new Server() {
+      @Override
+      public String address() {
+        return service.hostName() + ":" + service.port();
+      }
+
+      @Override
+      public void close() {
+        service.close();
+      }
+    };
+  }
+
+  @Override
+  public Reader open(List<String> peers) {
+    return new NettyReader(conf, peers);
+  }
+}
