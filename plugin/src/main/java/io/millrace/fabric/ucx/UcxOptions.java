@@ -17,7 +17,7 @@ public final class UcxOptions {
   /** The user's variables that may differ from host to host without harm. */
   private static final Pattern LOCAL_VARIABLES =
       Pattern.compile(
-          "UCX_(HOME|LOG_.*|NET_DEVICES|HANDLE_ERRORS|ERROR_SIGNALS|MEM_EVENTS|TCP_PORT_RANGE|WARN_.*)");
+          "UCX_(HOME|LOG_.*|DEBUG_SIGNO|NET_DEVICES|HANDLE_ERRORS|ERROR_SIGNALS|MEM_EVENTS|TCP_PORT_RANGE|WARN_.*)");
 
   private UcxOptions() {}
 
