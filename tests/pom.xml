@@ -92,7 +92,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-Xmx2g</argLine>
+          <argLine>-Xmx2g -Djol.magicFieldOffset=true -Djol.skipDynamicAttach=true -Djol.skipHotspotSAAttach=true</argLine>
           <trimStackTrace>false</trimStackTrace>
         </configuration>
       </plugin>

@@ -24,6 +24,7 @@ import java.util.ArrayDeque;
 import java.util.LinkedHashSet;
 import java.util.Queue;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -71,8 +72,8 @@ final class Channel implements Link.Listener {
   private final Set<Long> operations = new LinkedHashSet<>();
   private final Silence silence = new Silence();
   // One object each, so that a pool queues this channel once.
-  private final Runnable sendMore;
-  private final Runnable receiveMore;
+  private final Runnable sendMore = this::sendQueued;
+  private final Runnable receiveMore = this::receiveQueued;
   private @Nullable Integer peerNumber;
   private long lastOperation;
   private int sending;
@@ -83,8 +84,6 @@ final class Channel implements Link.Listener {
     this.side = side;
     this.owner = owner;
     this.link = dialer.connect(address, this);
-    this.sendMore = () -> guard(this::sendQueued);
-    this.receiveMore = () -> guard(this::receiveQueued);
   }
 
   Link link() {
@@ -104,12 +103,19 @@ final class Channel implements Link.Listener {
   }
 
   void sendData(long requestId, Window window, int length, Completion done) {
-    link.send(
-        header(MessageType.DATA, requestId), window, length, Link.Mode.RENDEZVOUS, track(done));
+    start(
+        done,
+        tracked ->
+            link.send(
+                header(MessageType.DATA, requestId),
+                window,
+                length,
+                Link.Mode.RENDEZVOUS,
+                tracked));
   }
 
   void receive(Offer offer, Window window, Completion done) {
-    offer.receive(window, track(done));
+    start(done, tracked -> offer.receive(window, tracked));
   }
 
   /** A send or a receive has a deadline too, or a frozen peer would pin its window for ever. */
@@ -141,8 +147,7 @@ final class Channel implements Link.Listener {
       side.metrics().increment(Counter.PROTOCOL_ERRORS);
       close(new Failure(Cause.PROTOCOL_ERROR, "the protocol was broken by " + e.getMessage()));
     } catch (RuntimeException | Error e) {
-      LOG.error("Unexpected exception; closing the connection.", e);
-      close(new Failure(Cause.INTERNAL_ERROR, e.toString()));
+      closeAfter(e);
     }
   }
 
@@ -163,7 +168,7 @@ final class Channel implements Link.Listener {
         () -> {
           if (!accepts(header)) {
             offer.decline();
-          } else if (header.messageType() == MessageType.DATA) {
+          } else if (header.is(MessageType.DATA)) {
             owner.onData(header.requestId(), offer);
           } else if (offer.length() > Limits.CONTROL_BYTES || inbox.size() >= MAX_BACKLOG) {
             throw new ProtocolException(
@@ -232,15 +237,15 @@ final class Channel implements Link.Listener {
   }
 
   private void transmit(Outgoing outgoing, Window window, Completion done) {
-    ByteBuffer body = window.bytes();
-    try {
-      Encoder.write(outgoing.message(), body);
-    } catch (RuntimeException | Error e) {
-      side.loop().execute(window::release);
-      throw e;
-    }
     MessageType type = outgoing.message().type();
-    link.send(header(type, outgoing.requestId()), window, body.position(), mode(type), track(done));
+    start(
+        done,
+        tracked -> {
+          ByteBuffer body = window.bytes();
+          Encoder.write(outgoing.message(), body);
+          link.send(
+              header(type, outgoing.requestId()), window, body.position(), mode(type), tracked);
+        });
   }
 
   private Link.Mode mode(MessageType type) {
@@ -272,17 +277,35 @@ final class Channel implements Link.Listener {
     receiveQueued();
   }
 
-  /** Puts an operation under the deadline. If it fails, so does the channel. */
-  private Completion track(Completion done) {
+  /**
+   * Starts an operation under the deadline. It always completes; if it fails, so does the channel.
+   */
+  private void start(Completion done, Consumer<Completion> call) {
     long operation = ++lastOperation;
+    Completion tracked =
+        succeeded -> {
+          operations.remove(operation);
+          if (!succeeded) {
+            guard(() -> onBroken("a transfer failed"));
+          }
+          guard(() -> done.onComplete(succeeded));
+        };
     operations.add(operation);
-    return succeeded -> {
-      operations.remove(operation);
-      if (!succeeded) {
-        guard(() -> onBroken("a transfer failed"));
-      }
-      guard(() -> done.onComplete(succeeded));
-    };
+    try {
+      call.accept(tracked);
+    } catch (RuntimeException | Error e) {
+      side.loop()
+          .execute(
+              () -> {
+                closeAfter(e);
+                tracked.onComplete(false);
+              });
+    }
+  }
+
+  private void closeAfter(Throwable unexpected) {
+    LOG.error("Unexpected exception; closing the connection.", unexpected);
+    close(new Failure(Cause.INTERNAL_ERROR, unexpected.toString()));
   }
 
   private Header header(MessageType type, long requestId) {

@@ -43,7 +43,7 @@ final class Requests {
     LaneType type = LaneType.of(request);
     PendingRequest pending = new PendingRequest(request, window, handler, side.loop().nanoTime());
     long id = new RequestId(connection, type.code(), lane(type).add(pending)).pack();
-    channel.guard(() -> channel.send(id, request));
+    channel.send(id, request);
     return pending;
   }
 

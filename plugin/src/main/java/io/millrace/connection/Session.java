@@ -62,7 +62,7 @@ public final class Session {
 
   public void reply(long requestId, Message message) {
     unanswered--;
-    channel.guard(() -> channel.send(requestId, message));
+    channel.send(requestId, message);
   }
 
   /** Sends the start of a window, which the caller must not touch until {@code done}. */

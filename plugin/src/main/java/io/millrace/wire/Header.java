@@ -50,6 +50,10 @@ public record Header(int version, int type, int flags, int executor, long reques
     target.slice().order(ByteOrder.LITTLE_ENDIAN).putLong(pack()).putLong(requestId);
   }
 
+  public boolean is(MessageType expected) {
+    return version == VERSION && type == expected.code();
+  }
+
   /** The type, if this is a message that we understand. */
   public MessageType messageType() throws ProtocolException {
     if (version != VERSION) {

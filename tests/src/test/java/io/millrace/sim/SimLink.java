@@ -50,14 +50,15 @@ final class SimLink implements Link {
 
   @Override
   public void send(Header header, Window window, int length, Mode mode, Completion done) {
-    Operation send = new Operation(window, done);
     ByteBuffer body = window.bytes().limit(length);
+    boolean passes = !closed && network.passes(header, body);
+    Operation send = new Operation(window, done);
     if (closed) {
       send.finish(false);
       return;
     }
     boolean eager = mode == Mode.EAGER || (mode == Mode.AUTO && length <= EAGER_BYTES);
-    boolean passes = network.passes(header, body);
+
     if (passes && network.duplicates()) {
       carry(header, copy(body), eager, null);
     }

@@ -49,6 +49,11 @@ public final class World implements Clock {
     events.add(new Event(now + delay.toNanos(), order++, task));
   }
 
+  /** Drops all that is still due. */
+  public void end() {
+    events.clear();
+  }
+
   public void run(Duration time) {
     runUntil(() -> false, time);
   }

@@ -1,0 +1,217 @@
+package io.millrace.serve;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.config.Settings;
+import io.millrace.wire.BlockId;
+import io.millrace.wire.Extent;
+import io.millrace.wire.SliceRequest;
+import java.io.EOFException;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ShuffleFilesTest {
+  private static final BlockId SECOND = BlockId.of(0, 0, 1);
+
+  @TempDir Path directory;
+  private final AtomicLong now = new AtomicLong();
+  private ShuffleFiles.Locator locator;
+  private ShuffleFiles files;
+
+  @BeforeEach
+  void open() {
+    locator = ShuffleFiles.Locator.in(directory);
+    Settings small =
+        Settings.of(
+            Map.of(Settings.MAX_OPEN_FILES.key(), "8", Settings.INDEX_CACHE_SIZE.key(), "64k"));
+    files = new ShuffleFiles(locator, small, now::get);
+  }
+
+  @AfterEach
+  void close() throws IOException {
+    files.close();
+    assertThat(openFiles()).isZero();
+  }
+
+  @Test
+  void readsBlocksRangesAndSlices() throws IOException {
+    write(0, "ab", "cde", "", "f");
+
+    assertThat(read(SECOND)).isEqualTo("cde");
+    assertThat(read(BlockId.of(0, 0, 2))).isEmpty();
+    assertThat(read(new BlockId(0, 0, 1, 4))).isEqualTo("cdef");
+    assertThat(read(new SliceRequest(SECOND, files.describe(SECOND).version(), 1, 2)))
+        .isEqualTo("de");
+  }
+
+  @Test
+  void aSliceCannotReachPastItsBlock() throws IOException {
+    write(0, "ab", "cde", "secret");
+
+    assertThatThrownBy(() -> read(new SliceRequest(SECOND, files.describe(SECOND).version(), 1, 3)))
+        .isInstanceOf(EOFException.class);
+  }
+
+  @Test
+  void anAbsentMapPartitionOrDataFileIsMissing() throws IOException {
+    write(0, "", "cde");
+    Files.delete(locator.dataFile(0, 0));
+
+    assertThat(files.describe(BlockId.of(0, 0, 0)).length()).isZero();
+    for (BlockId absent :
+        List.of(
+            SECOND,
+            BlockId.of(0, 1, 0),
+            BlockId.of(0, 0, 2),
+            BlockId.of(0, 0, Integer.MAX_VALUE - 1))) {
+      assertThatThrownBy(() -> files.describe(absent)).isInstanceOf(NoSuchFileException.class);
+    }
+  }
+
+  @Test
+  void aFileThatIsCutShortIsDetectedWhetherOrNotItIsCached() throws IOException {
+    write(0, "ab", "cde");
+    assertThat(read(SECOND)).isEqualTo("cde");
+
+    Files.writeString(locator.dataFile(0, 0), "abcd");
+
+    assertThatThrownBy(() -> read(SECOND)).isInstanceOf(EOFException.class);
+    files.forgetMap(0, 0);
+    assertThatThrownBy(() -> files.describe(SECOND))
+        .hasMessageContaining("has 4 bytes, and the block ends at 5");
+  }
+
+  @Test
+  void anIndexThatRunsBackwardsIsCorrupt() throws IOException {
+    write(0, "ab", "cde");
+    Files.write(
+        locator.indexFile(0, 0), ByteBuffer.allocate(24).putLong(0).putLong(4).putLong(2).array());
+
+    assertThatThrownBy(() -> files.describe(SECOND)).hasMessageContaining("corrupt");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aReplacedFileIsServedAfreshAndNeverSplicedWithTheOld(boolean told) throws IOException {
+    write(0, "ab", "old");
+    int version = files.describe(SECOND).version();
+    assertThat(read(SECOND)).isEqualTo("old");
+
+    write(0, "ab", "new");
+    if (told) {
+      files.forgetMap(0, 0);
+    } else {
+      now.addAndGet(TimeUnit.SECONDS.toNanos(1));
+    }
+
+    assertThat(read(SECOND)).isEqualTo("new");
+    assertThatThrownBy(() -> read(new SliceRequest(SECOND, version, 1, 2)))
+        .hasMessageContaining("changed");
+    assertThat(openFiles()).isOne();
+  }
+
+  @Test
+  void keepsNoMoreFilesOpenThanAllowedAndClosesThemWithTheirShuffle() throws IOException {
+    for (int map = 0; map < 300; map++) {
+      write(map, "x", "map " + map);
+      assertThat(read(BlockId.of(0, map, 1))).isEqualTo("map " + map);
+    }
+    assertThat(openFiles()).isBetween(1L, 8L);
+
+    files.forgetShuffle(0);
+
+    assertThat(openFiles()).isZero();
+  }
+
+  @Test
+  void oneThreadsInterruptDoesNotCloseTheFileForOthers() throws IOException {
+    write(0, "ab", "cde");
+    assertThat(read(SECOND)).isEqualTo("cde");
+
+    Thread.currentThread().interrupt();
+    assertThatThrownBy(() -> read(SECOND)).isInstanceOf(ClosedChannelException.class);
+    assertThat(Thread.interrupted()).isTrue();
+
+    assertThat(read(SECOND)).isEqualTo("cde");
+  }
+
+  @Test
+  void threadsReadRightBytesWhileFilesAreEvictedUnderThem() throws IOException {
+    for (int map = 0; map < 40; map++) {
+      write(map, "x", "map " + map);
+    }
+
+    IntStream.range(0, 20_000)
+        .parallel()
+        .forEach(
+            i -> {
+              try {
+                assertThat(read(BlockId.of(0, i % 40, 1))).isEqualTo("map " + i % 40);
+              } catch (IOException e) {
+                throw new UncheckedIOException(e);
+              }
+            });
+  }
+
+  /** Renames the files into place, as Spark does. */
+  private void write(long map, String... partitions) throws IOException {
+    ByteBuffer index = ByteBuffer.allocate((partitions.length + 1) * Long.BYTES).putLong(0);
+    long end = 0;
+    for (String partition : partitions) {
+      end += partition.length();
+      index.putLong(end);
+    }
+    Path temporary = directory.resolve("temporary");
+    Files.move(
+        Files.writeString(temporary, String.join("", partitions)),
+        locator.dataFile(0, map),
+        StandardCopyOption.ATOMIC_MOVE);
+    Files.move(
+        Files.write(temporary, index.array()),
+        locator.indexFile(0, map),
+        StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  private String read(BlockId block) throws IOException {
+    Extent extent = files.describe(block);
+    return read(new SliceRequest(block, extent.version(), 0, (int) extent.length()));
+  }
+
+  private String read(SliceRequest slice) throws IOException {
+    byte[] bytes = new byte[slice.length()];
+    files.read(slice, ByteBuffer.wrap(bytes));
+    return new String(bytes, UTF_8);
+  }
+
+  private long openFiles() throws IOException {
+    long open = 0;
+    for (File descriptor : new File("/proc/self/fd").listFiles()) {
+      try {
+        open += Files.readSymbolicLink(descriptor.toPath()).startsWith(directory) ? 1 : 0;
+      } catch (NoSuchFileException closedMeanwhile) {
+        continue;
+      }
+    }
+    return open;
+  }
+}

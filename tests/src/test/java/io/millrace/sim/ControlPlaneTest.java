@@ -1,0 +1,273 @@
+package io.millrace.sim;
+
+import static io.millrace.testing.PatternBlocks.blocks;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.connection.PeerState;
+import io.millrace.fetch.Outcome;
+import io.millrace.membership.Digest;
+import io.millrace.membership.Listing;
+import io.millrace.metrics.Counter;
+import io.millrace.serve.ReaderState;
+import io.millrace.testing.LogWatcher;
+import io.millrace.testing.Verifier;
+import io.millrace.transport.SimPeer;
+import io.millrace.wire.BlockId;
+import io.millrace.wire.Cause;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** Joining, leaving, health and deadlines, under the default settings and in simulated time. */
+class ControlPlaneTest {
+  private static final List<BlockId> SMALL = blocks(3, 100);
+  private static final List<BlockId> LARGE = blocks(20, 10L * PeerSpec.WINDOW);
+
+  private final Cluster cluster = new Cluster(1);
+  private final World world = cluster.world;
+  private final SimPeer reader = cluster.start("reader");
+
+  @AfterEach
+  void everyPoolIsFullAgain() {
+    cluster.assertSettled();
+  }
+
+  @Test
+  void connectsLazilyAndFromBothSidesAtOnce() {
+    SimPeer other = cluster.start("other");
+    world.run(ofSeconds(5));
+    assertThat(cluster.network.dials()).isZero();
+
+    List<Reading> readings =
+        List.of(
+            reader.read("other", LARGE), other.read("reader", LARGE), reader.read("other", SMALL));
+    cluster.finish(readings);
+
+    assertThat(readings).allMatch(Reading::isDone);
+    assertThat(cluster.network.dials()).isEqualTo(2);
+  }
+
+  @Test
+  void waitsForAPeerThatIsNotReadyYet() {
+    Reading early = reader.read("late", SMALL);
+    world.run(ofSeconds(10));
+    cluster.start("late");
+
+    assertThat(cluster.finish(early)).isEqualTo(new Outcome.Done());
+  }
+
+  @Test
+  void theWaitForAPeerIsBounded() {
+    assertThat(fail(reader.read("never", SMALL)).cause()).isEqualTo(Cause.PEER_NOT_READY);
+    assertThat(world.elapsed()).isBetween(ofSeconds(12), ofSeconds(13));
+  }
+
+  @Test
+  void doesNotWaitForAPeerWithoutUcx() {
+    cluster.driver.registry().publishWithoutUcx("plain", "no library");
+
+    Outcome.Failed failed = fail(reader.read("plain", SMALL));
+
+    assertThat(failed.cause()).isEqualTo(Cause.PEER_WITHOUT_UCX);
+    assertThat(failed.message()).contains("no library");
+    assertThat(world.elapsed()).isLessThan(ofSeconds(1));
+  }
+
+  @Test
+  void refusesAMismatchWithBothValuesBeforeAnyConnection() {
+    cluster.start(
+        "newer",
+        spec ->
+            spec.digest =
+                new Digest(new TreeMap<>(Map.of("the UCX version", "1.22.0", "UCX_TLS", "all"))));
+    cluster.start("future", spec -> spec.protocolVersion = 2);
+
+    assertThat(fail(reader.read("newer", SMALL)).message())
+        .contains(
+            "Peer newer on host-newer",
+            "the UCX version is 1.22.0 there and 1.18.1 here",
+            "UCX_TLS is all there and not set here");
+    assertThat(fail(reader.read("future", SMALL)).message())
+        .contains("the protocol version is 2 there and 1 here");
+    assertThat(cluster.network.dials()).isZero();
+  }
+
+  @Test
+  void anEarlierIncarnationsAddressNeverYieldsTheNewOwnersBytes() {
+    SimPeer old = cluster.start("old");
+    world.run(ofMillis(10));
+    cluster.kill(old);
+    SimPeer heir = cluster.start("heir", spec -> spec.address = old.descriptor().addressBytes());
+
+    Outcome.Failed failed = fail(reader.read("old", SMALL));
+
+    assertThat(failed.cause()).isEqualTo(Cause.REFUSED);
+    assertThat(failed.message()).contains("earlier incarnation");
+    assertThat(heir.count(Counter.RENDEZVOUS_BYTES_SENT)).isZero();
+  }
+
+  @Test
+  void aFetchDoesNotGoOnWithAnotherIncarnation() {
+    SimPeer first = cluster.start("server");
+    Reading halfway = reader.open("server", LARGE, true);
+    world.run(ofSeconds(1));
+    cluster.kill(first);
+    cluster.start("server");
+    world.run(ofSeconds(5));
+
+    assertThat(fail(halfway.start()).message()).contains("restarted during the fetch");
+    assertThat(cluster.finish(reader.read("server", LARGE))).isEqualTo(new Outcome.Done());
+  }
+
+  @Test
+  void aThousandStalledFetchesCauseOneProbeAndOneDump() {
+    SimPeer server = connected("server");
+    server.process().freeze(ofSeconds(5));
+    List<Reading> readings =
+        Stream.generate(() -> reader.read("server", SMALL)).limit(1000).toList();
+
+    cluster.finish(readings);
+
+    assertThat(readings).allMatch(Reading::isDone);
+    assertThat(cluster.driver.lookups()).isOne();
+    assertThat(LogWatcher.take("WARN"))
+        .singleElement()
+        .asString()
+        .contains(
+            "stalled for 3",
+            "to server: OPEN",
+            "TRANSFER sequence 1 to 6, 5 outstanding, 5 windows",
+            "METADATA sequence 0 to 0",
+            "oldest 3");
+  }
+
+  @Test
+  void aFrozenPeerIsJudgedDeadBeforeTheDeadline() {
+    SimPeer server = connected("server");
+    server.process().freeze(ofSeconds(20));
+
+    assertThat(fail(reader.read("server", SMALL)).cause()).isEqualTo(Cause.PEER_DEAD);
+    assertThat(world.elapsed()).isBetween(ofSeconds(9), ofSeconds(11));
+  }
+
+  @Test
+  void droppedPacketsEndInTheDeadlineAndAnInconclusiveProbeEndsNothing() {
+    connected("server");
+    cluster.network.setTap((header, body) -> false);
+    cluster.driver.setLoss(1);
+
+    Outcome.Failed failed = fail(reader.read("server", SMALL));
+
+    assertThat(failed)
+        .isEqualTo(
+            new Outcome.Failed(
+                Cause.TIMED_OUT, -1, "Peer server on host-server: it did not answer for 12 s"));
+    assertThat(cluster.driver.lookups()).isPositive();
+    assertThat(world.elapsed()).isBetween(ofSeconds(12), ofSeconds(13));
+  }
+
+  @Test
+  void theDeadlineCountsSilenceNotTotalTime() {
+    cluster.start("slow", spec -> spec.slowestRead = ofSeconds(2));
+
+    assertThat(cluster.finish(reader.read("slow", LARGE))).isEqualTo(new Outcome.Done());
+    assertThat(world.elapsed()).isGreaterThan(ofSeconds(60));
+  }
+
+  @Test
+  void aLongPauseOfTheDriverFailsNoFetch() {
+    cluster.start("slow", spec -> spec.slowestRead = ofSeconds(5));
+    Reading reading = reader.read("slow", blocks(60, PeerSpec.WINDOW));
+    world.run(ofSeconds(1));
+    cluster.driver.process().freeze(ofSeconds(40));
+
+    assertThat(cluster.finish(reading)).isEqualTo(new Outcome.Done());
+    assertThat(cluster.driver.lookups()).isPositive();
+  }
+
+  @Test
+  void aReaderDoesNotTakeItsOwnPauseForThePeersSilence() {
+    SimPeer server = connected("server");
+    server.process().freeze(ofSeconds(61));
+    Reading reading = reader.read("server", SMALL);
+    world.run(ofSeconds(1));
+    reader.process().freeze(ofSeconds(59));
+
+    assertThat(cluster.finish(reading)).isEqualTo(new Outcome.Done());
+  }
+
+  @Test
+  void backsOffFromAnUnreachablePeerWithoutHoldingUpFetchesAndComesBack() {
+    connected("server");
+    cluster.network.setTap((header, body) -> false);
+    fail(reader.read("server", SMALL));
+    while (world.elapsed().toMinutes() < 30) {
+      Duration before = world.elapsed();
+      fail(reader.read("server", SMALL));
+      assertThat(world.elapsed().minus(before)).isLessThan(ofSeconds(2));
+      world.run(ofSeconds(1));
+    }
+    assertThat(cluster.network.dials()).isBetween(10, 25);
+
+    cluster.network.setTap((header, body) -> true);
+    world.run(ofSeconds(135));
+
+    assertThat(cluster.finish(reader.read("server", SMALL))).isEqualTo(new Outcome.Done());
+  }
+
+  @Test
+  void aDrainingPeerFinishesWhatItAcceptedAndRefusesTheRest() {
+    SimPeer server = cluster.start("server", spec -> spec.slowestRead = ofSeconds(4));
+    Reading accepted = reader.read("server", SMALL);
+    world.run(ofMillis(100));
+    assertThat(server.state().readers())
+        .singleElement()
+        .extracting(ReaderState::outstanding)
+        .isEqualTo(1);
+
+    CompletableFuture<Void> left = server.leave();
+    world.run(ofMillis(10));
+    Outcome.Failed refused = fail(reader.read("server", SMALL));
+
+    assertThat(refused.cause()).isEqualTo(Cause.PEER_DEPARTED);
+    assertThat(left).isNotDone();
+    assertThat(cluster.driver.registry().lookup("server").join()).isEqualTo(new Listing.Departed());
+    assertThat(cluster.finish(accepted)).isEqualTo(new Outcome.Done());
+    assertThat(world.runUntil(left::isDone, ofSeconds(1))).isTrue();
+  }
+
+  @Test
+  void peersThatComeAndGoDisturbNoConnectionAndLeaveNothingBehind() {
+    connected("stayer");
+    Reading steady = reader.read("stayer", LARGE).slowly(ofMillis(100));
+    for (int i = 0; i < 20; i++) {
+      SimPeer visitor = connected("visitor-" + i);
+      assertThat(cluster.finish(visitor.read("reader", SMALL))).isEqualTo(new Outcome.Done());
+      assertThat(world.runUntil(visitor.leave()::isDone, ofSeconds(1))).isTrue();
+    }
+
+    assertThat(cluster.finish(steady)).isEqualTo(new Outcome.Done());
+    assertThat(reader.count(Counter.CONNECTIONS_OPENED)).isEqualTo(21);
+    world.run(Cluster.PATIENCE);
+    assertThat(reader.state().peers()).extracting(PeerState::peer).containsExactly("stayer");
+    assertThat(reader.state().readers()).isEmpty();
+    assertThat(cluster.network.openLinks()).isEqualTo(2);
+  }
+
+  private SimPeer connected(String name) {
+    SimPeer server = cluster.start(name);
+    assertThat(cluster.finish(reader.read(name, SMALL))).isEqualTo(new Outcome.Done());
+    return server;
+  }
+
+  private Outcome.Failed fail(Reading reading) {
+    return Verifier.failure(cluster.finish(reading));
+  }
+}
