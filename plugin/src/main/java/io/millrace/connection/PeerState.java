@@ -14,6 +14,8 @@ public record PeerState(
     String peer, Connection.State state, Set<String> transports, List<LaneState> lanes) {
 
   /**
+   * One lane of the connection.
+   *
    * @param oldestSequence the first request without a reply, or else {@code nextSequence}
    * @param waiting fetches that wait for room in the lane
    */
