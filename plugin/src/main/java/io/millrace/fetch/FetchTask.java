@@ -40,7 +40,8 @@ final class FetchTask {
   private final Delivery delivery;
   private final Consumer<FetchTask> onEnd;
   private final Set<PendingRequest> requests = new LinkedHashSet<>();
-  private final Runnable retry = () -> guard(this::advance);
+  // One object, so that a lane or the pool queues this fetch once.
+  private final Runnable retry = this::tryToAdvance;
   private @Nullable Long incarnation;
   private int maxAhead = 1;
   private boolean wanted;
@@ -94,6 +95,10 @@ final class FetchTask {
     }
     int block = failure.position() == Failure.NOWHERE ? -1 : first + failure.position();
     end(new Outcome.Failed(failure.cause(), block, failure.reason()));
+  }
+
+  private void tryToAdvance() {
+    guard(this::advance);
   }
 
   private void advance() {
