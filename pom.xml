@@ -95,12 +95,14 @@
     <!-- Error Prone on all Java, NullAway on the product; a warning fails the build. -->
     <profile>
       <id>lint</id>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs>
                 <arg>-Xlint:all,-processing,-path,-classfile,-serial,-try,-options</arg>
                 <arg>-XDcompilePolicy=simple</arg>

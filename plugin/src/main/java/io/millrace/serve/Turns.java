@@ -34,18 +34,22 @@ final class Turns {
       return null;
     }
     boolean plenty = pool.available() > pool.capacity() / 2;
-    for (Session session : waiting.keySet()) {
-      if (plenty || !held.containsKey(session)) {
-        Queue<Job> jobs = requireNonNull(waiting.remove(session));
-        Job job = jobs.remove();
-        if (!jobs.isEmpty()) {
-          waiting.put(session, jobs);
-        }
-        held.merge(session, 1, Integer::sum);
-        return job;
-      }
+    Session session =
+        waiting.keySet().stream()
+            .filter(each -> plenty || !held.containsKey(each))
+            .findFirst()
+            .orElse(null);
+    if (session == null) {
+      return null;
     }
-    return null;
+    Queue<Job> jobs = requireNonNull(waiting.remove(session));
+    Job job = jobs.remove();
+    if (!jobs.isEmpty()) {
+      // To the back of the line.
+      waiting.put(session, jobs);
+    }
+    held.merge(session, 1, Integer::sum);
+    return job;
   }
 
   void finish(Job job) {
