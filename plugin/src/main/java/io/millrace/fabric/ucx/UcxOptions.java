@@ -17,7 +17,7 @@ public final class UcxOptions {
   /** The user's variables that may differ from host to host without harm. */
   private static final Pattern LOCAL_VARIABLES =
       Pattern.compile(
-          "UCX_(HOME|LOG_.*|DEBUG_SIGNO|NET_DEVICES|HANDLE_ERRORS|ERROR_SIGNALS|MEM_EVENTS|TCP_PORT_RANGE|WARN_.*)");
+          "UCX_(HOME|LOG_.*|DEBUG_SIGNO|NET_DEVICES|HANDLE_ERRORS|ERROR_SIGNALS|MEM_EVENTS|MM_ERROR_HANDLING|TCP_PORT_RANGE|WARN_.*)");
 
   private UcxOptions() {}
 
@@ -32,8 +32,8 @@ public final class UcxOptions {
       params.setConfig("TLS", "tcp" + (rdma ? ",ib" : "") + (sharedMemory ? ",sm" : ""));
     }
     if (sharedMemory) {
-      // Without this, peer error handling rules shared memory out.
-      setTransport(params, "MM_", "ERROR_HANDLING", "y");
+      // Without this, peer error handling rules shared memory out. On 1.13, setConfig has no effect.
+      Libc.setenv("UCX_MM_ERROR_HANDLING", "y", 0);
     }
     setTransport(params, "TCP_", "TX_SEG_SIZE", SEGMENT_SIZE);
     setTransport(params, "TCP_", "RX_SEG_SIZE", SEGMENT_SIZE);
