@@ -44,7 +44,7 @@ final class TransportCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     Map<String, String> configuration = options.configuration();
     List<DataPath> paths = options.paths().stream().map(name -> path(name, configuration)).toList();
-    try (Report report = new Report(System.out, options.csv());
+    try (Report report = new Report(options.csv());
         Rig rig = new Rig(options, paths, List.of(Bench.class.getName(), "serve"), report)) {
       for (Scenario scenario : options.scenarios()) {
         scenario.run(rig);

@@ -47,11 +47,14 @@ public final class RmaInitiator implements Closeable {
     ByteBuffer address = direct(words[0]);
     ByteBuffer packedKey = direct(words[1]);
     remote = Long.parseLong(words[2]);
-    endpoint = host.worker().newEndpoint(new UcpEndpointParams().setUcpAddress(address));
-    await(endpoint.flushNonBlocking(null));
-    key = endpoint.unpackRemoteKey(packedKey);
-    Reference.reachabilityFence(address);
-    Reference.reachabilityFence(packedKey);
+    try {
+      endpoint = host.worker().newEndpoint(new UcpEndpointParams().setUcpAddress(address));
+      await(endpoint.flushNonBlocking(null));
+      key = endpoint.unpackRemoteKey(packedKey);
+    } finally {
+      Reference.reachabilityFence(address);
+      Reference.reachabilityFence(packedKey);
+    }
   }
 
   public String transport() {

@@ -119,13 +119,14 @@ public final class UcxPath implements DataPath {
 
     private void drain(Fetch fetch, int start, Verifier verifier)
         throws IOException, InterruptedException {
-      Outcome outcome;
-      while ((outcome = fetch.await(PATIENCE)) instanceof Chunk chunk) {
+      Outcome outcome = fetch.await(PATIENCE);
+      while (outcome instanceof Chunk chunk) {
         ByteBuffer bytes = chunk.bytes();
         for (int i = 0; i < chunk.sliceCount(); i++) {
           Chunk.Slice slice = chunk.slice(i);
           verifier.accept(start + slice.block(), bytes.limit(bytes.position() + slice.length()));
         }
+        outcome = fetch.await(PATIENCE);
       }
       if (!(outcome instanceof Outcome.Done)) {
         throw new IOException(

@@ -3,7 +3,6 @@ package io.millrace.bench.scenario;
 import io.millrace.bench.path.PathName;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,15 +34,13 @@ public final class Report implements Closeable {
               "transport")
           .build();
 
-  private final PrintStream table;
   private final CSVPrinter csv;
 
-  public Report(PrintStream table, Optional<Path> csvFile) throws IOException {
-    this.table = table;
+  public Report(Optional<Path> csvFile) throws IOException {
     this.csv =
         CSV.print(
             csvFile.isPresent() ? Files.newBufferedWriter(csvFile.get()) : Writer.nullWriter());
-    table.printf(
+    System.out.printf(
         ROW,
         "scenario",
         "block",
@@ -63,7 +60,7 @@ public final class Report implements Closeable {
       String min = decimal(figure.min());
       String max = decimal(figure.max());
       String ratio = ratioToNetty(figure, figures);
-      table.printf(
+      System.out.printf(
           ROW,
           scenario,
           blockBytes,
@@ -92,7 +89,7 @@ public final class Report implements Closeable {
   }
 
   void skip(Scenario scenario, int blockBytes, String why) {
-    table.printf("%-10s %9s not run: %s%n", scenario, blockBytes, why);
+    System.out.printf("%-10s %9s not run: %s%n", scenario, blockBytes, why);
   }
 
   @Override

@@ -32,7 +32,8 @@ public final class UcxOptions {
       params.setConfig("TLS", "tcp" + (rdma ? ",ib" : "") + (sharedMemory ? ",sm" : ""));
     }
     if (sharedMemory) {
-      // Without this, peer error handling rules shared memory out. On 1.13, setConfig has no effect.
+      // Without this, peer error handling rules shared memory out. On 1.13, setConfig has no
+      // effect.
       Libc.setenv("UCX_MM_ERROR_HANDLING", "y", 0);
     }
     setTransport(params, "TCP_", "TX_SEG_SIZE", SEGMENT_SIZE);
