@@ -1,0 +1,21 @@
+package org.apache.spark.millrace
+
+import org.apache.spark.SparkContext
+import org.apache.spark.sql.execution.{adaptive, metric}
+import org.apache.spark.sql.test.TestSparkSession
+
+/** On executor processes, with the two cores that Spark's `local[2]` gives it. */
+class AdaptiveQueryExecSuite extends adaptive.AdaptiveQueryExecSuite with OnMillrace {
+  override protected def createSparkSession: TestSparkSession = {
+    // Tasks do not wait for the executor that has their blocks, so more of them cross UCX.
+    val conf = sparkConf.set("spark.locality.wait", "0")
+    new TestSparkSession(new SparkContext("local-cluster[2,1,1024]", "test", conf))
+  }
+
+  finallyHasRead("over UCX")(_.ucx)
+}
+
+/** On `local[2]`: its tests of a shuffle's metrics expect every block to be local. */
+class SQLMetricsSuite extends metric.SQLMetricsSuite with OnMillrace {
+  finallyHasRead("from an executor's own files")(_.local)
+}
