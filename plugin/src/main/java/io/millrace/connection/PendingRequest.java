@@ -2,6 +2,7 @@ package io.millrace.connection;
 
 import io.millrace.memory.Window;
 import io.millrace.wire.Decoder;
+import io.millrace.wire.Extent;
 import io.millrace.wire.Message;
 import io.millrace.wire.ProtocolException;
 import java.nio.ByteBuffer;
@@ -84,10 +85,10 @@ public final class PendingRequest {
     }
     Message.MetadataResponse lead = Decoder.readLead(bytes);
     // Each term is capped, so that lengths from the wire cannot overflow the sum.
-    long described =
-        lead.extents().stream()
-            .mapToLong(extent -> Math.max(0, Math.min(extent.length(), length)))
-            .sum();
+    long described = 0;
+    for (Extent extent : lead.extents()) {
+      described += Math.max(0, Math.min(extent.length(), length));
+    }
     if (lead.extents().size() != request.size() || bytes.remaining() > described) {
       throw new ProtocolException("a first window that does not answer the request");
     }

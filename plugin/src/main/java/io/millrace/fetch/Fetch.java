@@ -1,5 +1,6 @@
 package io.millrace.fetch;
 
+import io.millrace.loop.Spin;
 import io.millrace.wire.Cause;
 import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
@@ -42,9 +43,11 @@ public final class Fetch implements AutoCloseable {
   /** Gives back the chunk before, and waits. {@link Outcome.Pending} means that time ran out. */
   public Outcome await(Duration limit) throws InterruptedException {
     Outcome last = moveOn();
-    return last != null
-        ? last
-        : take(outcomes.poll(TimeUnit.NANOSECONDS.convert(limit), TimeUnit.NANOSECONDS));
+    if (last != null) {
+      return last;
+    }
+    Spin.until(() -> !outcomes.isEmpty());
+    return take(outcomes.poll(TimeUnit.NANOSECONDS.convert(limit), TimeUnit.NANOSECONDS));
   }
 
   /**

@@ -71,7 +71,7 @@ public final class LoopThread implements Loop {
         boolean ranTasks = runTasks();
         boolean progressed = poller.progress();
         long idleNanos = runTimers();
-        if (!ranTasks && !progressed && idleNanos > 0) {
+        if (!ranTasks && !progressed && idleNanos > 0 && !Spin.until(this::findsWork)) {
           sleep(idleNanos);
         }
       } catch (Throwable e) {
@@ -80,6 +80,10 @@ public final class LoopThread implements Loop {
     }
     poller.close();
     closed.complete(true);
+  }
+
+  private boolean findsWork() {
+    return !tasks.isEmpty() || poller.progress();
   }
 
   private boolean runTasks() {

@@ -20,6 +20,9 @@ final class MapOutput {
   /** Spark's own limit is 2^24 partitions. */
   private static final long MAX_INDEX_BYTES = ((1L << 24) + 1) * Long.BYTES;
 
+  /** How long a cached file is trusted. A look at the disk for each block would cost too much. */
+  private static final long TRUST_FOR = TimeUnit.SECONDS.toNanos(1);
+
   /** What the cache counts for an entry, beside its offsets. */
   private static final int OVERHEAD_BYTES = 512;
 
@@ -70,9 +73,13 @@ final class MapOutput {
     return OVERHEAD_BYTES + offsets.length * Long.BYTES;
   }
 
-  /** Whether the files are still these. It looks at most once in each {@code trustFor}. */
-  boolean isCurrent(long now, long trustFor) throws IOException {
-    if (now - checkedAt < trustFor) {
+  boolean isTrusted(long now) {
+    return now - checkedAt < TRUST_FOR;
+  }
+
+  /** Whether the files are still these. */
+  boolean isCurrent(long now) throws IOException {
+    if (isTrusted(now)) {
       return true;
     }
     boolean same = index.equals(Stamp.of(indexFile)) && data.equals(Stamp.of(dataFile));
@@ -103,18 +110,25 @@ final class MapOutput {
     return new Extent(end - start, version);
   }
 
+  BlockStore.@Nullable Resident resident(BlockId block, OpenFile file) {
+    long length =
+        block.endReduce() < offsets.length ? offsets[block.endReduce()] - start(block) : -1;
+    ByteBuffer bytes = length < 0 ? null : file.inMemory(start(block), length);
+    return bytes == null ? null : new BlockStore.Resident(version, bytes);
+  }
+
   long start(BlockId block) {
     return offsets[block.startReduce()];
   }
 
   /** Opens the data file, unless another has taken its place. */
-  FileChannel open() throws IOException {
+  OpenFile open() throws IOException {
     FileChannel channel = FileChannel.open(dataFile);
     try {
       if (!data.equals(Stamp.of(dataFile))) {
         throw new IOException(dataFile + " has changed");
       }
-      return channel;
+      return new OpenFile(channel);
     } catch (IOException e) {
       channel.close();
       throw e;

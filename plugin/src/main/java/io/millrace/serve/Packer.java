@@ -13,8 +13,12 @@ import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Answers requests from a store. It runs on I/O threads, and turns any fault into a failure. */
+/**
+ * Answers requests from a store. What may wait runs on I/O threads, and turns any fault into a
+ * failure.
+ */
 final class Packer {
 
   /** What came of filling a window. */
@@ -24,6 +28,9 @@ final class Packer {
   record Packed(int length, int blockBytes) implements Result {}
 
   record Refused(Failure failure) implements Result {}
+
+  /** As much as the serving loop copies itself, where a change of thread would cost more. */
+  private static final int RESIDENT_BYTES = 16 * 1024;
 
   private final BlockStore store;
 
@@ -46,6 +53,28 @@ final class Packer {
     return new Message.MetadataResponse(extents, firstReason);
   }
 
+  /** Answers a small first request from memory, without waiting; or returns null. */
+  @Nullable Packed fillFromMemory(Message.Request request, ByteBuffer window) {
+    if (!(request instanceof Message.MetadataRequest metadata)) {
+      return null;
+    }
+    List<BlockStore.Resident> found = new ArrayList<>();
+    List<Extent> extents = new ArrayList<>();
+    int bytes = 0;
+    for (BlockId block : metadata.blocks()) {
+      BlockStore.Resident resident = resident(block);
+      if (resident == null || resident.bytes().remaining() > RESIDENT_BYTES - bytes) {
+        return null;
+      }
+      bytes += resident.bytes().remaining();
+      found.add(resident);
+      extents.add(new Extent(resident.bytes().remaining(), resident.version()));
+    }
+    Encoder.writeLead(new Message.MetadataResponse(extents, ""), window);
+    found.forEach(resident -> window.put(resident.bytes().slice()));
+    return new Packed(window.position(), bytes);
+  }
+
   Result fill(Message.Request request, ByteBuffer window) {
     if (request instanceof Message.TransferRequest transfer) {
       return pack(transfer.slices(), window);
@@ -58,10 +87,24 @@ final class Packer {
         whole ? leadingSlices(blocks, metadata.extents(), window.remaining()) : List.of(), window);
   }
 
+  private BlockStore.@Nullable Resident resident(BlockId block) {
+    try {
+      return store.resident(block);
+    } catch (RuntimeException | Error e) {
+      // The usual way serves the block, or reports what is wrong with it.
+      return null;
+    }
+  }
+
   private static List<SliceRequest> leadingSlices(
       List<BlockId> blocks, List<Extent> extents, int room) {
+    long total = 0;
+    for (Extent extent : extents) {
+      total += Math.min(extent.length(), room + 1L);
+    }
     List<SliceRequest> slices = new ArrayList<>();
-    for (int i = 0, left = room; i < blocks.size() && left > 0; i++) {
+    // Nothing overlaps with the first window, so it is kept short when others must follow.
+    for (int i = 0, left = total <= room ? room : room / 8; i < blocks.size() && left > 0; i++) {
       int length = (int) Math.min(extents.get(i).length(), left);
       slices.add(new SliceRequest(blocks.get(i), extents.get(i).version(), 0, length));
       left -= length;

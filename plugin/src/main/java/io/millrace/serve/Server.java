@@ -104,11 +104,16 @@ public final class Server implements Session.Handler {
     for (Turns.Job next = turns.next(pool); next != null; next = turns.next(pool)) {
       Turns.Job job = next;
       Window window = requireNonNull(pool.acquire(this::startJobs));
-      offLoop(
-          reads,
-          () -> packer.fill(job.request(), window.bytes()),
-          Packer.Refused::new,
-          (Packer.Result result) -> send(job, window, result));
+      Packer.Packed atOnce = packer.fillFromMemory(job.request(), window.bytes());
+      if (atOnce != null) {
+        send(job, window, atOnce);
+      } else {
+        offLoop(
+            reads,
+            () -> packer.fill(job.request(), window.bytes()),
+            Packer.Refused::new,
+            (Packer.Result result) -> send(job, window, result));
+      }
     }
   }
 

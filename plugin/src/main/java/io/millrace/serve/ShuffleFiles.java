@@ -10,14 +10,11 @@ import io.millrace.loop.Clock;
 import io.millrace.wire.BlockId;
 import io.millrace.wire.Extent;
 import io.millrace.wire.SliceRequest;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,9 +22,6 @@ import org.slf4j.LoggerFactory;
 /** Serves map outputs that lie on disk in Spark's format, with bounded caches. */
 public final class ShuffleFiles implements BlockStore, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ShuffleFiles.class);
-
-  /** How long a cached file is trusted. A look at the disk for each block would cost too much. */
-  private static final long TRUST_FOR = TimeUnit.SECONDS.toNanos(1);
 
   /** Says where a map output lies. Nothing else from the wire has a say in a path. */
   public interface Locator {
@@ -55,7 +49,7 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
 
   private final Locator locator;
   private final Clock clock;
-  private final Cache<MapOutput, FileChannel> channels;
+  private final Cache<MapOutput, OpenFile> files;
   private final Cache<MapKey, MapOutput> outputs;
 
   public ShuffleFiles(Locator locator, Settings settings) {
@@ -66,11 +60,11 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
     this.locator = locator;
     this.clock = clock;
     // Evictions run on the calling thread, so that the bounds hold at all times.
-    channels =
+    files =
         Caffeine.newBuilder()
             .executor(Runnable::run)
             .maximumSize(settings.get(Settings.MAX_OPEN_FILES))
-            .removalListener(ShuffleFiles::closeChannel)
+            .removalListener(ShuffleFiles::closeFile)
             .build();
     outputs =
         Caffeine.newBuilder()
@@ -91,22 +85,33 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
     MapOutput output = output(slice.block());
     slice.requireWithin(output.extent(slice.block()));
     long end = output.start(slice.block()) + slice.offset() + slice.length();
-    FileChannel shared = load(channels, output, output::open);
+    OpenFile shared = load(files, output, output::open);
     try {
-      readUpTo(end, shared, target);
+      shared.readUpTo(end, target);
     } catch (ClosedChannelException e) {
       // An eviction closed it, or an interrupt of some other thread that was reading it.
-      channels.asMap().remove(output, shared);
-      try (FileChannel own = output.open()) {
-        readUpTo(end, own, target);
+      files.asMap().remove(output, shared);
+      try (OpenFile own = output.open()) {
+        own.readUpTo(end, target);
       }
     }
+  }
+
+  @Override
+  public @Nullable Resident resident(BlockId block) {
+    // Quietly, because a cache's upkeep may close files.
+    MapOutput output =
+        outputs.policy().getIfPresentQuietly(new MapKey(block.shuffleId(), block.mapId()));
+    OpenFile file = output == null ? null : files.policy().getIfPresentQuietly(output);
+    return output == null || file == null || !output.isTrusted(clock.nanoTime())
+        ? null
+        : output.resident(block, file);
   }
 
   /** Closes a shuffle's files. Call it after deleting them, and their disk space comes back. */
   public void forgetShuffle(int shuffleId) {
     outputs.asMap().keySet().removeIf(key -> key.shuffleId() == shuffleId);
-    channels.asMap().keySet().removeIf(output -> output.shuffleId() == shuffleId);
+    files.asMap().keySet().removeIf(output -> output.shuffleId() == shuffleId);
   }
 
   /** Makes a replaced map output take effect now, where it would within a second. */
@@ -117,7 +122,7 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
   @Override
   public void close() {
     outputs.invalidateAll();
-    channels.invalidateAll();
+    files.invalidateAll();
   }
 
   private MapOutput output(BlockId block) throws IOException {
@@ -125,7 +130,7 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
     long now = clock.nanoTime();
     MapOutput cached = outputs.getIfPresent(key);
     if (cached != null) {
-      if (cached.isCurrent(now, TRUST_FOR)) {
+      if (cached.isCurrent(now)) {
         return cached;
       }
       outputs.asMap().remove(key, cached);
@@ -133,21 +138,15 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
     return load(outputs, key, () -> new MapOutput(locator, key.shuffleId(), key.mapId(), now));
   }
 
-  /** Fills the target with the bytes that come before {@code end}. */
-  private static void readUpTo(long end, FileChannel channel, ByteBuffer target)
-      throws IOException {
-    while (target.hasRemaining()) {
-      if (channel.read(target, end - target.remaining()) < 0) {
-        throw new EOFException("its file ends %d bytes too soon".formatted(target.remaining()));
-      }
-    }
-  }
-
   private interface Loader<V> {
     V load() throws IOException;
   }
 
   private static <K, V> V load(Cache<K, V> cache, K key, Loader<V> loader) throws IOException {
+    V cached = cache.getIfPresent(key);
+    if (cached != null) {
+      return cached;
+    }
     try {
       return cache.get(
           key,
@@ -164,13 +163,13 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
   }
 
   private void closeOutput(@Nullable MapKey key, @Nullable MapOutput output, RemovalCause why) {
-    channels.invalidate(requireNonNull(output));
+    files.invalidate(requireNonNull(output));
   }
 
-  private static void closeChannel(
-      @Nullable MapOutput output, @Nullable FileChannel channel, RemovalCause why) {
+  private static void closeFile(
+      @Nullable MapOutput output, @Nullable OpenFile file, RemovalCause why) {
     try {
-      requireNonNull(channel).close();
+      requireNonNull(file).close();
     } catch (IOException e) {
       LOG.debug("Could not close a shuffle file.", e);
     }

@@ -94,7 +94,11 @@ public sealed interface Message {
     }
 
     public long bytes() {
-      return slices.stream().mapToLong(SliceRequest::length).sum();
+      long bytes = 0;
+      for (SliceRequest slice : slices) {
+        bytes += slice.length();
+      }
+      return bytes;
     }
   }
 

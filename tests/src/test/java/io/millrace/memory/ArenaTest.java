@@ -19,7 +19,7 @@ class ArenaTest {
   void windowsStayInsideTheMemoryAndNeverOverlap(
       @ForAll @IntRange(min = 128, max = 1024) int windowKib,
       @ForAll @IntRange(min = 8, max = 40) int times) {
-    int bytes = Math.max(2 << 20, windowKib * times << 10);
+    int bytes = Math.max(2 << 20, (windowKib * times) << 10);
     Arena arena = new Arena(ByteBuffer.allocate(bytes), windowKib << 10, Limits.CONTROL_BYTES);
     List<Window> windows = new ArrayList<>();
     for (Budget budget : List.of(arena.serving(), arena.fetching())) {

@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
@@ -99,6 +100,50 @@ class ShuffleFilesTest {
     files.forgetMap(0, 0);
     assertThatThrownBy(() -> files.describe(SECOND))
         .hasMessageContaining("has 4 bytes, and the block ends at 5");
+  }
+
+  @Test
+  void smallBlocksThatAreReadInOrderComeFromMemoryUntilTheNextCheckIsDue() throws IOException {
+    write(0, "ab", "cde", "fg");
+    BlockId third = BlockId.of(0, 0, 2);
+    read(BlockId.of(0, 0, 0));
+    assertThat(files.resident(third)).isNull();
+
+    read(SECOND);
+
+    assertThat(files.resident(third))
+        .isEqualTo(new BlockStore.Resident(files.describe(third).version(), UTF_8.encode("fg")));
+    assertThat(files.resident(BlockId.of(0, 0, 3))).isNull();
+    now.addAndGet(TimeUnit.SECONDS.toNanos(1));
+    assertThat(files.resident(third)).isNull();
+  }
+
+  @Test
+  void readingAheadNeverHidesTheEndOfAFileThatShrank() throws IOException {
+    write(0, "ab", "cde", "fg");
+    read(BlockId.of(0, 0, 0));
+    Files.writeString(locator.dataFile(0, 0), "abcdef");
+
+    assertThat(read(SECOND)).isEqualTo("cde");
+    assertThatThrownBy(() -> read(BlockId.of(0, 0, 2))).isInstanceOf(EOFException.class);
+  }
+
+  @Test
+  void anyOrderOfReadsGivesTheRightBytes() throws IOException {
+    long seed = 7;
+    Random random = new Random(seed);
+    String[] partitions =
+        IntStream.range(0, 500)
+            .mapToObj(i -> (i + " ").repeat(random.nextInt(1 << random.nextInt(12))))
+            .toArray(String[]::new);
+    write(0, partitions);
+
+    for (int i = 0, at = 0; i < 5000; i++) {
+      at = Math.floorMod(at + random.nextInt(-2, 5), partitions.length);
+      assertThat(read(BlockId.of(0, 0, at)))
+          .as("read %d of seed %d", i, seed)
+          .isEqualTo(partitions[at]);
+    }
   }
 
   @Test
@@ -206,12 +251,16 @@ class ShuffleFilesTest {
   private long openFiles() throws IOException {
     long open = 0;
     for (File descriptor : new File("/proc/self/fd").listFiles()) {
-      try {
-        open += Files.readSymbolicLink(descriptor.toPath()).startsWith(directory) ? 1 : 0;
-      } catch (NoSuchFileException closedMeanwhile) {
-        continue;
-      }
+      open += target(descriptor.toPath()).startsWith(directory) ? 1 : 0;
     }
     return open;
+  }
+
+  private static Path target(Path descriptor) throws IOException {
+    try {
+      return Files.readSymbolicLink(descriptor);
+    } catch (NoSuchFileException closedMeanwhile) {
+      return descriptor;
+    }
   }
 }

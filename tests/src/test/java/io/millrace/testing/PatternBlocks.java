@@ -10,6 +10,7 @@ import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Blocks of any length that need no storage: a block's map id is its length. */
 public final class PatternBlocks implements BlockStore {
@@ -73,6 +74,17 @@ public final class PatternBlocks implements BlockStore {
   public void read(SliceRequest slice, ByteBuffer target) throws IOException {
     slice.requireWithin(describe(slice.block()));
     fill(slice.block(), slice.offset(), target);
+  }
+
+  /** Every other small block counts as being in memory, so that both ways of serving are used. */
+  @Override
+  public @Nullable Resident resident(BlockId block) {
+    if (block.shuffleId() == MISSING_SHUFFLE || block.mapId() > 4096 || block.mapId() % 2 == 0) {
+      return null;
+    }
+    ByteBuffer bytes = ByteBuffer.allocate((int) block.mapId());
+    fill(block, 0, bytes);
+    return new Resident(0, bytes.flip());
   }
 
   private static int start(BlockId block, long offset) {

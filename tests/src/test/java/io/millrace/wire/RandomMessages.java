@@ -67,7 +67,8 @@ final class RandomMessages {
   }
 
   private Cause cause() {
-    return Cause.values()[random.nextInt(Cause.values().length)];
+    List<Cause> causes = List.of(Cause.values());
+    return causes.get(random.nextInt(causes.size()));
   }
 
   private <T> List<T> list(Supplier<T> element) {

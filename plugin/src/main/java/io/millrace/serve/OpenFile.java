@@ -1,0 +1,68 @@
+package io.millrace.serve;
+
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A data file that threads read at once. Reduce tasks take its partitions roughly in order, so when
+ * small reads follow each other, one system call fetches the next several. Unlike a mapping, this
+ * cannot crash the JVM if the file shrinks.
+ */
+final class OpenFile implements Closeable {
+  private static final int AHEAD_BYTES = 16 * 1024;
+  private static final int SMALL_BYTES = AHEAD_BYTES / 4;
+
+  /** Bytes of the file, which never change once they are here. */
+  private record Page(long start, ByteBuffer bytes) {}
+
+  private final FileChannel channel;
+  private volatile Page page = new Page(0, ByteBuffer.allocate(0));
+  private volatile long lastEnd = Long.MAX_VALUE;
+
+  OpenFile(FileChannel channel) {
+    this.channel = channel;
+  }
+
+  /** Fills the target with the bytes that come before {@code end}. */
+  void readUpTo(long end, ByteBuffer target) throws IOException {
+    int length = target.remaining();
+    long start = end - length;
+    long gap = start - lastEnd;
+    lastEnd = end;
+    ByteBuffer ahead = inMemory(start, length);
+    if (ahead == null && length <= SMALL_BYTES && gap >= 0 && gap <= SMALL_BYTES) {
+      ByteBuffer bytes = ByteBuffer.allocate(AHEAD_BYTES);
+      channel.read(bytes, start);
+      page = new Page(start, bytes.flip());
+      ahead = inMemory(start, length);
+    }
+    if (ahead != null) {
+      target.put(ahead);
+    }
+    while (target.hasRemaining()) {
+      if (channel.read(target, end - target.remaining()) < 0) {
+        throw new EOFException("its file ends %d bytes too soon".formatted(target.remaining()));
+      }
+    }
+  }
+
+  /** Those bytes, if they have been read ahead. */
+  @Nullable ByteBuffer inMemory(long start, long length) {
+    Page current = page;
+    long at = start - current.start();
+    if (at < 0 || length > current.bytes().limit() - at) {
+      return null;
+    }
+    lastEnd = start + length;
+    return current.bytes().slice((int) at, (int) length);
+  }
+
+  @Override
+  public void close() throws IOException {
+    channel.close();
+  }
+}
