@@ -28,11 +28,23 @@ public final class ChildJvm implements AutoCloseable {
   public ChildJvm(
       List<String> wrapper, Class<?> main, Map<String, String> environment, List<String> arguments)
       throws IOException {
+    this(wrapper, List.of("-Xmx512m"), main, environment, arguments);
+  }
+
+  public ChildJvm(
+      List<String> wrapper,
+      List<String> jvmOptions,
+      Class<?> main,
+      Map<String, String> environment,
+      List<String> arguments)
+      throws IOException {
     List<String> command = new ArrayList<>(wrapper);
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(jvmOptions);
     command.addAll(
         List.of(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-Xmx512m",
+            "-XX:-UsePerfData",
+            "-Djava.io.tmpdir=" + System.getProperty("java.io.tmpdir"),
             "-XX:+UseSerialGC",
             "-XX:TieredStopAtLevel=1",
             "-Dmillrace.ucx.home=" + Loopback.HOME,

@@ -6,11 +6,13 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** Chooses network devices. Left alone, UCX may pick an interface that leads nowhere. */
 final class Devices {
+  private static final File INTERFACES = new File("/sys/class/net");
   private static final File RDMA_DEVICES = new File("/sys/class/infiniband");
 
   private Devices() {}
@@ -18,7 +20,7 @@ final class Devices {
   /** The devices that the user named, or else those that follow from the host's own address. */
   static List<String> choose(Settings settings, InetAddress host) throws IOException {
     if (!settings.get(Settings.DEVICES).isEmpty()) {
-      return settings.get(Settings.DEVICES);
+      return requireAnyOf(settings.get(Settings.DEVICES));
     }
     String fromEnvironment = System.getenv("UCX_NET_DEVICES");
     if (fromEnvironment != null) {
@@ -34,6 +36,17 @@ final class Devices {
             card ->
                 children(new File(RDMA_DEVICES, card + "/ports")).map(port -> card + ":" + port))
         .toList();
+  }
+
+  /** One is enough, so that one list can serve hosts of several kinds. */
+  private static List<String> requireAnyOf(List<String> named) throws IOException {
+    List<String> present = Stream.concat(children(INTERFACES), rdma().stream()).toList();
+    if (!named.contains("all") && Collections.disjoint(named, present)) {
+      throw new IOException(
+          "%s names the devices %s, and this host has %s. Name one of those, or leave it empty."
+              .formatted(Settings.DEVICES.key(), named, present));
+    }
+    return named;
   }
 
   private static String interfaceOf(InetAddress host) throws IOException {

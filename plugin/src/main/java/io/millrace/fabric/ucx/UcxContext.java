@@ -81,7 +81,7 @@ public final class UcxContext {
 
   UcpWorker openWorker() throws IOException {
     try {
-      UcpWorker worker = context.newWorker(new UcpWorkerParams());
+      UcpWorker worker = PortRange.open(settings, () -> context.newWorker(new UcpWorkerParams()));
       workers.incrementAndGet();
       return worker;
     } catch (UcxException e) {
@@ -110,12 +110,7 @@ public final class UcxContext {
   }
 
   private String workerCure() {
-    String ports = settings.get(Settings.PORT_RANGE);
-    String cure =
-        ports.isEmpty()
-            ? "Check the limit on open files (ulimit -n)."
-            : "If the ports %s are all taken, widen %s."
-                .formatted(ports, Settings.PORT_RANGE.key());
+    String cure = "Check the limit on open files (ulimit -n).";
     return settings.get(Settings.SHARED_MEMORY)
         ? cure
             + " If /dev/shm is small, enlarge it or turn off %s."

@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class UcxFabric implements Dialer, Poller {
   private static final Logger LOG = LoggerFactory.getLogger(UcxFabric.class);
-  private static final int MAX_WORKERS = 8;
+  static final int MAX_WORKERS = 8;
   private static final Duration DRAIN_LIMIT = Duration.ofSeconds(3);
 
   private final UcxContext context;

@@ -73,6 +73,8 @@ public final class UcxLibrary {
       // Only RDMA gains from UCX's patching of malloc and mmap.
       Libc.setenv("UCX_MEM_EVENTS", "n", 0);
     }
+    // It changes while other threads run, which is safe only for a variable that exists.
+    Libc.setenv(PortRange.VARIABLE, "0", 0);
     // Standard output may be a program's result.
     Libc.setenv("UCX_LOG_FILE", "stderr", 0);
   }

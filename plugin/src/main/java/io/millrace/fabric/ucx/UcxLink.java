@@ -1,5 +1,6 @@
 package io.millrace.fabric.ucx;
 
+import com.sun.jna.Memory;
 import io.millrace.fabric.Completion;
 import io.millrace.fabric.Link;
 import io.millrace.fabric.Offer;
@@ -8,7 +9,6 @@ import io.millrace.wire.Bytes;
 import io.millrace.wire.Header;
 import io.millrace.wire.Limits;
 import java.io.IOException;
-import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.HashSet;
@@ -44,21 +44,22 @@ final class UcxLink implements Link {
     this.worker = worker;
     this.context = context;
     this.listener = listener;
-    ByteBuffer address = ByteBuffer.allocateDirect(Limits.ADDRESS_BYTES).put(0, peer.toArray());
-    try {
+    try (Memory memory = new Memory(Limits.ADDRESS_BYTES)) {
+      // UCX takes an address without its length, so even a short one must not end the memory.
+      memory.clear();
+      ByteBuffer address = memory.getByteBuffer(0, memory.size()).put(0, peer.toArray());
       endpoint =
           worker
               .ucp()
               .newEndpoint(
                   new UcpEndpointParams()
                       .setUcpAddress(address)
+                      // This also keeps a peer's late data out of a window that is reused.
                       .setPeerErrorHandlingMode()
                       .setErrorHandler(
                           (ep, status, message) -> fail("UCX reports \"" + message + "\"")));
     } catch (UcxException e) {
       throw new IOException("UCX could not connect: " + e.getMessage(), e);
-    } finally {
-      Reference.reachabilityFence(address);
     }
     id = endpoint.getNativeId();
     // A send that is queued while a shared-memory connection fails crashes UCX.

@@ -40,9 +40,6 @@ public final class UcxOptions {
     setTransport(params, "TCP_", "RX_SEG_SIZE", SEGMENT_SIZE);
     // A blocking connect would stall the loop for minutes on a host that drops packets.
     setTransport(params, "TCP_", "CONN_NB", "y");
-    if (!settings.get(Settings.PORT_RANGE).isEmpty()) {
-      setTransport(params, "TCP_", "PORT_RANGE", settings.get(Settings.PORT_RANGE));
-    }
     return params;
   }
 

@@ -1,0 +1,79 @@
+package io.millrace.fabric.ucx;
+
+import io.millrace.config.Settings;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.openucx.jucx.UcxException;
+import org.openucx.jucx.ucp.UcpWorker;
+import org.openucx.jucx.ucs.UcsConstants;
+
+/**
+ * Opens workers on ports of the allowed range. Given the range itself, UCX tries random ports for
+ * ever once all are taken. So it is given one port at a time, in the variable that it reads for
+ * each new worker.
+ */
+final class PortRange {
+  static final String VARIABLE = "UCX_TCP_PORT_RANGE";
+
+  /** What the user gave UCX directly. 0 means any free port. */
+  private static final String INHERITED = System.getenv().getOrDefault(VARIABLE, "0");
+
+  private static final Pattern RANGE = Pattern.compile("(\\d{1,5})-(\\d{1,5})");
+
+  private PortRange() {}
+
+  /**
+   * Synchronized, since all transports of a process share the variable.
+   *
+   * @throws IOException if every port is taken
+   */
+  static synchronized UcpWorker open(Settings settings, Supplier<UcpWorker> opener)
+      throws IOException {
+    String setting = settings.get(Settings.PORT_RANGE);
+    Matcher range = RANGE.matcher(setting.isEmpty() ? INHERITED : setting);
+    if (!range.matches()) {
+      return opener.get();
+    }
+    int first = Integer.parseInt(range.group(1));
+    int count = Math.min(Integer.parseInt(range.group(2)), 0xffff) - first + 1;
+    // From a random start, so that a port is not reused sooner than it must be.
+    int start = ThreadLocalRandom.current().nextInt(0xffff);
+    for (int i = 0; i < count; i++) {
+      UcpWorker worker = openOn(first + (start + i) % count, opener);
+      if (worker != null) {
+        return worker;
+      }
+    }
+    throw new IOException(
+        "UCX could not listen: the ports %s are all taken. Widen %s."
+            .formatted(range.group(), setting.isEmpty() ? VARIABLE : Settings.PORT_RANGE.key()));
+  }
+
+  private static @Nullable UcpWorker openOn(int port, Supplier<UcpWorker> opener)
+      throws IOException {
+    // Look first, since UCX logs errors for each port that is taken.
+    try (Socket look = new Socket()) {
+      look.bind(new InetSocketAddress(port));
+    } catch (BindException e) {
+      return null;
+    }
+    Libc.setenv(VARIABLE, Integer.toString(port), 1);
+    try {
+      return opener.get();
+    } catch (UcxException e) {
+      if (e.getStatus() == UcsConstants.STATUS.UCS_ERR_BUSY) {
+        return null;
+      }
+      throw e;
+    } finally {
+      Libc.setenv(VARIABLE, INHERITED, 1);
+    }
+  }
+}
