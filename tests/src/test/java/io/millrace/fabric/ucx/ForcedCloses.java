@@ -83,7 +83,7 @@ final class ForcedCloses {
   private ForcedCloses() {}
 
   public static void main(String[] overrides) throws IOException {
-    Arena arena = new Arena(16 * WINDOW, WINDOW, Limits.CONTROL_BYTES);
+    Arena arena = new Arena(ByteBuffer.allocateDirect(16 * WINDOW), WINDOW, Limits.CONTROL_BYTES);
     UcxContext context =
         new UcxContext(Loopback.settings(overrides), InetAddress.getLoopbackAddress(), arena);
     for (int steps = 0; steps < STEPS; steps++) {
@@ -140,7 +140,8 @@ final class ForcedCloses {
       receive.run();
     }
     for (int turn = 0; turn < 30; turn++) {
-      if (!(server.fabric.progress() | reader.fabric.progress())) {
+      boolean served = server.fabric.progress();
+      if (!reader.fabric.progress() && !served) {
         reader.fabric.await(1);
       }
     }

@@ -45,6 +45,25 @@ class ReconnectionTest {
     }
   }
 
+  @Test
+  void closesTheWorkerThatDialledAFrozenOrDeadServer() throws Exception {
+    try (PeerProcess frozen = PeerProcess.with().start("frozen");
+        PeerProcess dead = PeerProcess.with().start("dead");
+        PeerProcess reader = PeerProcess.with("timeout=2s").start("reader", frozen, dead)) {
+      frozen.child().signal("STOP");
+      dead.child().close();
+
+      assertThat(reader.fetch(frozen, Blocks.FEW)).startsWith("TIMED_OUT");
+      assertThat(reader.fetch(dead, Blocks.FEW)).startsWith("CONNECTION_LOST");
+
+      Await.until("no worker dials", () -> reader.ports().size() == 1);
+      frozen.child().signal("CONT");
+      reader.reconnect(frozen);
+      reader.finish();
+      frozen.finish();
+    }
+  }
+
   /** A worker dials a server once, so a server that was dialled n times needs the nth worker. */
   @Test
   void retiresTheOldestWorkerWhenMorePeersReconnectThanThereMayBeWorkers() throws Exception {

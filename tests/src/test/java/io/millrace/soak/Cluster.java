@@ -1,0 +1,79 @@
+package io.millrace.soak;
+
+import io.millrace.testing.Host;
+import io.millrace.testing.PeerOptions;
+import io.millrace.testing.PeerProcess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/** Two hosts on one wire, and the reader and the server that live through a whole soak. */
+final class Cluster implements AutoCloseable {
+  static final Duration TIMEOUT = Duration.ofMillis(1500);
+  static final String SHORT_TIMEOUT = "timeout=" + TIMEOUT.toMillis() + "ms";
+
+  private static final String NEAR = "10.0.0.1";
+  private static final String FAR = "10.0.0.2";
+  private static final String WIRE = "net0";
+
+  final Host near = new Host();
+  final Host far = near.neighbour();
+  final Path files = Files.createTempDirectory("millrace-soak");
+  final PeerProcess server;
+  final PeerProcess reader;
+
+  Cluster() throws IOException {
+    near.wire(WIRE, NEAR, far, FAR);
+    // A wire that is slower than the CPU keeps sockets full, so a fault meets half-sent windows.
+    for (Host host : List.of(near, far)) {
+      for (String device : List.of(WIRE, "lo")) {
+        host.run("tc qdisc add dev %s root tbf rate 1gbit burst 1mb limit 16mb".formatted(device));
+      }
+    }
+    server = onFarHost(SHORT_TIMEOUT).files(files).start("server");
+    reader = onNearHost(SHORT_TIMEOUT).start("reader", server);
+  }
+
+  /** The reader's host. */
+  PeerOptions onNearHost(String... overrides) {
+    return steady(PeerProcess.with(overrides).on(near, NEAR));
+  }
+
+  /** The server's host. */
+  PeerOptions onFarHost(String... overrides) {
+    return steady(PeerProcess.with(overrides).on(far, FAR));
+  }
+
+  /** Silently drops what arrives at a host by the wire. */
+  static void dropPackets(Host host) throws IOException {
+    host.run(
+        "nft 'add table inet fault; add chain inet fault in { type filter hook input priority 0; };"
+            + " add rule inet fault in iifname %s drop'".formatted(WIRE));
+  }
+
+  static void passPackets(Host host) throws IOException {
+    host.run("nft delete table inet fault");
+  }
+
+  void awaitFullPools() {
+    reader.awaitFullPool();
+    server.awaitFullPool();
+  }
+
+  @Override
+  public void close() throws IOException {
+    reader.close();
+    server.close();
+    far.close();
+    near.close();
+  }
+
+  /** Keeps the JVM's own growth out of the footprint. */
+  private static PeerOptions steady(PeerOptions options) {
+    return options
+        .jvmOption("-XX:+AlwaysPreTouch")
+        .jvmOption("-XX:-UseDynamicNumberOfCompilerThreads");
+  }
+}

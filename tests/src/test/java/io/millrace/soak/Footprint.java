@@ -1,0 +1,49 @@
+package io.millrace.soak;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.testing.PeerProcess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What a process holds. */
+record Footprint(long descriptors, long threads, long residentKib) {
+  /** UCX's buffer pools and malloc's arenas keep their high-water marks. */
+  static final long TOLERANCE_KIB = 16 << 10;
+
+  static Footprint of(PeerProcess peer) throws IOException {
+    peer.collectGarbage();
+    Path process = Path.of("/proc", Long.toString(peer.child().process().pid()));
+    String status = Files.readString(process.resolve("status"));
+    try (Stream<Path> descriptors = Files.list(process.resolve("fd"))) {
+      return new Footprint(descriptors.count(), field(status, "Threads"), field(status, "VmRSS"));
+    }
+  }
+
+  boolean isWithin(Footprint before) {
+    return descriptors <= before.descriptors
+        && threads <= before.threads
+        && residentKib <= before.residentKib + TOLERANCE_KIB;
+  }
+
+  String since(Footprint before) {
+    return "descriptors %d -> %d, threads %d -> %d, resident %.1f -> %.1f MiB"
+        .formatted(
+            before.descriptors,
+            descriptors,
+            before.threads,
+            threads,
+            before.residentKib / 1024.0,
+            residentKib / 1024.0);
+  }
+
+  private static long field(String status, String name) {
+    Matcher line = Pattern.compile(name + ":\\s+(\\d+)").matcher(status);
+    assertThat(line.find()).as(name).isTrue();
+    return Long.parseLong(line.group(1));
+  }
+}
