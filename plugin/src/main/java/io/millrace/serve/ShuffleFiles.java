@@ -49,6 +49,7 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
 
   private final Locator locator;
   private final Clock clock;
+  private final long largestCachedIndex;
   private final Cache<MapOutput, OpenFile> files;
   private final Cache<MapKey, MapOutput> outputs;
 
@@ -59,6 +60,8 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
   ShuffleFiles(Locator locator, Settings settings, Clock clock) {
     this.locator = locator;
     this.clock = clock;
+    // A larger one would soon be evicted, and then read whole again for each block.
+    largestCachedIndex = settings.get(Settings.INDEX_CACHE_SIZE) / 16;
     // Evictions run on the calling thread, so that the bounds hold at all times.
     files =
         Caffeine.newBuilder()
@@ -135,7 +138,10 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
       }
       outputs.asMap().remove(key, cached);
     }
-    return load(outputs, key, () -> new MapOutput(locator, key.shuffleId(), key.mapId(), now));
+    return load(
+        outputs,
+        key,
+        () -> new MapOutput(locator, key.shuffleId(), key.mapId(), largestCachedIndex, now));
   }
 
   private interface Loader<V> {

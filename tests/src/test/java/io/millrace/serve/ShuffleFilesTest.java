@@ -11,6 +11,7 @@ import io.millrace.wire.SliceRequest;
 import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
@@ -144,6 +145,26 @@ class ShuffleFilesTest {
           .as("read %d of seed %d", i, seed)
           .isEqualTo(partitions[at]);
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1000, (1 << 24) + 1, Integer.MAX_VALUE})
+  void servesAnyNumberOfPartitionsWithoutLoadingTheirIndex(int partitions) throws IOException {
+    write(0, "abc");
+    // A sparse file, in which all partitions but the last two are empty.
+    try (RandomAccessFile index = new RandomAccessFile(locator.indexFile(0, 0).toFile(), "rw")) {
+      index.setLength(0);
+      index.seek((partitions - 1L) * Long.BYTES);
+      index.writeLong(1);
+      index.writeLong(3);
+    }
+
+    assertThat(read(SECOND)).isEmpty();
+    assertThat(read(BlockId.of(0, 0, partitions - 1))).isEqualTo("bc");
+    assertThat(read(new BlockId(0, 0, 0, partitions))).isEqualTo("abc");
+
+    write(0, "new");
+    assertThatThrownBy(() -> files.describe(SECOND)).hasMessageContaining("changed");
   }
 
   @Test
