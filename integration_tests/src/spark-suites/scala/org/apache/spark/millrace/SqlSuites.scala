@@ -1,11 +1,17 @@
 package org.apache.spark.millrace
 
+import org.apache.logging.log4j.Level
+import org.apache.logging.log4j.core.config.Configurator
 import org.apache.spark.SparkContext
+import org.apache.spark.sql.catalyst.rules.PlanChangeLogger
 import org.apache.spark.sql.execution.{adaptive, metric}
 import org.apache.spark.sql.test.TestSparkSession
 
 /** On executor processes, with the two cores that Spark's `local[2]` gives it. */
 class AdaptiveQueryExecSuite extends adaptive.AdaptiveQueryExecSuite with OnMillrace {
+  // One test reads this log, and counts on the level that Spark's build sets.
+  Configurator.setLevel(classOf[PlanChangeLogger[_]].getName, Level.INFO)
+
   override protected def createSparkSession: TestSparkSession = {
     // Tasks do not wait for the executor that has their blocks, so more of them cross UCX.
     val conf = sparkConf.set("spark.locality.wait", "0")
