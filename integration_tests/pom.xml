@@ -15,7 +15,7 @@
   <properties>
     <scala.version>2.12.18</scala.version>
     <spark.home>${project.build.directory}/spark-home</spark.home>
-    <wildcardSuites>io.millrace.it</wildcardSuites>
+    <wildcardSuites>io.millrace</wildcardSuites>
   </properties>
 
   <!-- The versions that Spark ships, where Maven would choose an older one. -->

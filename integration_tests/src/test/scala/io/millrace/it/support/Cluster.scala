@@ -10,13 +10,18 @@ import io.millrace.spark.UcxShuffleManager
 import org.apache.spark.{SparkConf, SparkContext, SparkEnv}
 import org.apache.spark.deploy.SparkInternals
 import org.apache.spark.sql.SparkSession
+import org.slf4j.LoggerFactory
 
 /** A Spark application whose driver is this process. Fallback is off unless `settings` say so. */
 final class Cluster(master: String, settings: Seq[(String, String)]) extends AutoCloseable {
   import Cluster._
 
   val directory: Path = newDirectory()
-  private val driverLogStart = logLines(DriverLog).size
+  private val driverLogStart = {
+    // A process's first line also clears the log of the run before.
+    LoggerFactory.getLogger(getClass).info(s"The next cluster logs to $directory.")
+    logLines(DriverLog).size
+  }
   private val recorder = new Recorder
 
   val sc: SparkContext = new SparkContext(conf)

@@ -2,7 +2,8 @@ package io.millrace.it.support
 
 import io.millrace.metrics.Counter
 import org.scalatest.{Assertion, BeforeAndAfterAll, Outcome}
-import org.scalatest.concurrent.{ThreadSignaler, TimeLimits}
+import org.scalatest.OutcomeOf.outcomeOf
+import org.scalatest.concurrent.{Signaler, ThreadSignaler, TimeLimits}
 import org.scalatest.funsuite.AnyFunSuite
 import org.scalatest.time.{Minutes, Span}
 
@@ -29,12 +30,8 @@ abstract class SparkSuite extends AnyFunSuite with BeforeAndAfterAll with TimeLi
     finally running = None
 
   override def withFixture(test: NoArgTest): Outcome = {
-    val outcome = failAfter(Span(5, Minutes))(super.withFixture(test))(
-      ThreadSignaler,
-      implicitly,
-      implicitly,
-      implicitly
-    )
+    implicit val signaler: Signaler = ThreadSignaler
+    val outcome = outcomeOf(failAfter(Span(5, Minutes))(super.withFixture(test).toSucceeded))
     if (!outcome.isSucceeded) {
       running.foreach { case (_, cluster) => info(s"The executors' logs: ${cluster.directory}") }
       stopCluster()

@@ -36,10 +36,6 @@ object SparkInternals {
       .shuffleStatuses(shuffleId)
       .withMapStatuses(_.map(status => (status.location.executorId, status.mapId)).toList)
 
-  /** Has the executors delete a shuffle's files, as Spark's cleaner does. */
-  def removeFiles(shuffleId: Int): Unit =
-    SparkEnv.get.blockManager.master.removeShuffle(shuffleId, blocking = true)
-
   def decommission(sc: SparkContext, executor: String): Boolean =
     sc.schedulerBackend
       .asInstanceOf[CoarseGrainedSchedulerBackend]

@@ -9,6 +9,8 @@ public sealed interface Network {
   record Ucx(Transport transport, Directory directory) implements Network {}
 
   /**
+   * This executor has no UCX.
+   *
    * @param reason the cause and the cure
    */
   record NettyOnly(String reason) implements Network {}

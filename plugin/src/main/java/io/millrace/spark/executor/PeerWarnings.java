@@ -23,12 +23,12 @@ public final class PeerWarnings {
         .add(failure.cause())) {
       return;
     }
-    String text = "Fetching {} blocks from executor {} on {} over Netty: {}";
+    String text = "Fetching {} blocks of executor {} over Netty. {}";
     if (failure.cause() == Cause.PEER_WITHOUT_UCX) {
       // That executor and the driver have given the warning.
-      LOG.info(text, blocks, peer.executorId(), peer.host(), failure.message());
+      LOG.info(text, blocks, peer.executorId(), failure.message());
     } else {
-      LOG.warn(text, blocks, peer.executorId(), peer.host(), failure.message());
+      LOG.warn(text, blocks, peer.executorId(), failure.message());
     }
   }
 

@@ -1,0 +1,152 @@
+package io.millrace.it
+
+import io.millrace.it.support._
+import io.millrace.metrics.Counter._
+import org.apache.spark.{HashPartitioner, SparkConf}
+import org.apache.spark.deploy.SparkInternals
+import org.apache.spark.network.TransportContext
+import org.apache.spark.network.shuffle.{ExternalBlockHandler, RemoteBlockPushResolver}
+import org.apache.spark.rdd.RDD
+
+/** Spark's features that move or outlive an executor's blocks. None of them is a fallback. */
+class FeaturesSuite extends SparkSuite {
+
+  /** Spark's external shuffle service, in this process, with the settings that point at it. */
+  private def withService(test: (Int, Seq[(String, String)]) => Unit): Unit = {
+    val conf = SparkInternals.transportConf(new SparkConf())
+    val handler = new ExternalBlockHandler(conf, null, new RemoteBlockPushResolver(conf, null))
+    val context = new TransportContext(conf, handler)
+    val server = context.createServer("127.0.0.1", 0, java.util.List.of())
+    val port = server.getPort
+    try
+      test(
+        port,
+        Seq("spark.shuffle.service.enabled" -> "true", "spark.shuffle.service.port" -> s"$port")
+      )
+    finally {
+      stopCluster()
+      server.close()
+      context.close()
+      handler.close()
+    }
+  }
+
+  private def assertFromService(run: Run[Seq[Int]], shuffle: Shuffle): Unit = {
+    assertRight(run.result, shuffle)
+    assertAllOverNetty(run)
+    assert(run.mapTasks == 0 && run.counted(FALLBACKS) == 0)
+  }
+
+  test("with the shuffle service: UCX while an executor lives, the service after it is killed") {
+    withService { (_, service) =>
+      val cluster = fresh(Cluster.of(2, 1, service: _*))
+      val Seq(writer, reader) = cluster.executors
+      val shuffle = new Shuffle(cluster, Seq(writer), partitions = 3)
+      assertAllOverUcx(cluster.observe(shuffle.readOn(reader)))
+
+      cluster.process(writer).kill()
+      Patience.until("the driver knows")(!cluster.executors.contains(writer))
+      assertFromService(cluster.observe(shuffle.readOn(reader)), shuffle)
+      assert(warnings(cluster.log(reader)).isEmpty)
+    }
+  }
+
+  test("with dynamic allocation, blocks outlive a released executor, and a new one uses UCX") {
+    withService { (_, service) =>
+      val allocation = Seq(
+        "enabled" -> "true",
+        "initialExecutors" -> "2",
+        "minExecutors" -> "1",
+        "executorIdleTimeout" -> "5s",
+        "shuffleTracking.enabled" -> "false"
+      ).map { case (key, value) => s"spark.dynamicAllocation.$key" -> value }
+      val cluster = fresh(new Cluster("local-cluster[2,1,1024]", service ++ allocation))
+
+      val both = FeaturesSuite.holdTwoExecutors(cluster)
+      val Seq(survivor, idler) = cluster.awaitExecutors(2)
+      val shuffle = new Shuffle(cluster, Seq(survivor, idler), partitions = 3).write()
+      Pinned(cluster.sc.parallelize(Seq(0), 1), survivor).cache().count()
+      both.unpersist()
+      Patience.until("the idle executor is released")(cluster.executors == Seq(survivor))
+      assertFromService(cluster.observe(shuffle.readOn(survivor)), shuffle)
+
+      FeaturesSuite.holdTwoExecutors(cluster)
+      val newcomer = cluster.awaitExecutors(2).last
+      val run = cluster.observe(shuffle.readOn(newcomer))
+      assertRight(run.result, shuffle)
+      assert(run.mapTasks == 0 && run.counted(FALLBACKS) == 0)
+      assert(run.counted(UCX_BYTES_READ) > 0 && run.counted(NETTY_BYTES_READ) > 0)
+    }
+  }
+
+  test("with push-based shuffle, merged blocks take Spark's path and the others UCX") {
+    withService { (port, service) =>
+      val push = Seq(
+        "spark.testing" -> "true", // Or it stays off outside YARN.
+        "spark.serializer" -> "org.apache.spark.serializer.KryoSerializer",
+        "spark.shuffle.push.enabled" -> "true",
+        "spark.shuffle.push.maxBlockSizeToPush" -> "16k",
+        "spark.shuffle.push.minShuffleSizeToWait" -> "0",
+        "spark.shuffle.push.finalize.timeout" -> "3s"
+      )
+      // Pushing makes executors of one host read each other's files, so these two names differ.
+      val hosts =
+        new SparkInternals.Standalone(Seq("127.0.0.1", "localhost"), Cluster.newDirectory())
+      try {
+        val cluster = fresh(new Cluster(hosts.url, service ++ push))
+        cluster.awaitExecutors(2)
+        val run = cluster.observe(FeaturesSuite.smallAndLargeBlocks(cluster, port))
+        val exact = run.result == (0 until 80000)
+        assert(exact && run.failures.isEmpty)
+        assert(run.read(m => m.localMergedBlocksFetched + m.remoteMergedBlocksFetched) > 0)
+        assert(run.counted(UCX_BYTES_READ) > 0 && run.counted(FALLBACKS) == 0)
+        assert(run.counted(NETTY_BYTES_READ) == run.read(_.remoteMergedBytesRead))
+      } finally {
+        stopCluster()
+        hosts.close()
+      }
+    }
+  }
+
+  test("a decommissioned executor's blocks migrate, and their new holder serves them over UCX") {
+    val decommissioning =
+      Seq("decommission", "storage.decommission", "storage.decommission.shuffleBlocks")
+    val cluster =
+      fresh(Cluster.of(2, 1, decommissioning.map(key => s"spark.$key.enabled" -> "true"): _*))
+    val Seq(leaver, heir) = cluster.executors
+    val shuffle = new Shuffle(cluster, Seq(leaver), maps = 3, partitions = 2)
+    assertAllOverUcx(cluster.observe(shuffle.readOn(heir)))
+
+    assert(SparkInternals.decommission(cluster.sc, leaver))
+    Patience.until("it has left")(!cluster.executors.contains(leaver))
+    assert(SparkInternals.mapOutputs(shuffle.id).map(_._1) == Seq(heir, heir, heir))
+
+    val run = cluster.observe(shuffle.readOn(cluster.awaitExecutors(2).last))
+    assertRight(run.result, shuffle)
+    assertAllOverUcx(run)
+    assert(run.mapTasks == 0)
+  }
+}
+
+private object FeaturesSuite {
+
+  /** Two tasks at once make Spark add an executor, and it keeps those that cache something. */
+  def holdTwoExecutors(cluster: Cluster): RDD[Unit] = {
+    val gate = Gate(cluster)
+    val cached = cluster.sc.parallelize(1 to 2, 2).map(_ => gate.pass()).cache()
+    Patience.during(cached.count()) {
+      Patience.until("both tasks run")(cluster.runningTasks.size == 2)
+      gate.open()
+    }
+    cached
+  }
+
+  /** Partition 0 has blocks that are too large to push; the other three have small ones. */
+  def smallAndLargeBlocks(cluster: Cluster, mergerPort: Int): Seq[Int] = {
+    val numbers = Pinned(cluster.sc.parallelize(0 until 80000, 4), cluster.executors: _*)
+    val keyed = numbers.map(n => (if (n % 100 == 0) 1 + n % 3 else 0, n))
+    val shuffled = keyed.partitionBy(new HashPartitioner(4))
+    SparkInternals.mergeAt(shuffled, "127.0.0.1", mergerPort)
+    Pinned(shuffled.values, cluster.executors: _*).collect().sorted.toSeq
+  }
+}
