@@ -4,6 +4,7 @@
 IT=$PWD/integration_tests
 
 # Builds the plugin, the benchmarks and a Spark home. Arguments go to Maven.
+# shellcheck disable=SC2120 # Most callers have none.
 build_with_spark() {
   step "Building (the first build downloads Spark)"
   maven --quiet --projects integration_tests --also-make package -DskipTests "$@"

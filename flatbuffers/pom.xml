@@ -12,6 +12,11 @@
   <artifactId>millrace-schema</artifactId>
   <name>Millrace wire schema</name>
 
+  <properties>
+    <!-- The source is generated, and must stay as flatc writes it. -->
+    <spotless.skip>true</spotless.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.google.flatbuffers</groupId>
