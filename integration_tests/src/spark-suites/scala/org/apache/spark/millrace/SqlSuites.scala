@@ -5,13 +5,10 @@ import org.apache.logging.log4j.core.config.Configurator
 import org.apache.spark.SparkContext
 import org.apache.spark.sql.catalyst.rules.PlanChangeLogger
 import org.apache.spark.sql.execution.{adaptive, metric}
-import org.apache.spark.sql.test.TestSparkSession
+import org.apache.spark.sql.test.{SharedSparkSession, TestSparkSession}
 
-/** On executor processes, with the two cores that Spark's `local[2]` gives it. */
-class AdaptiveQueryExecSuite extends adaptive.AdaptiveQueryExecSuite with OnMillrace {
-  // One test reads this log, and counts on the level that Spark's build sets.
-  Configurator.setLevel(classOf[PlanChangeLogger[_]].getName, Level.INFO)
-
+/** On executor processes, with the two cores that Spark's `local[2]` gives a suite. */
+trait SqlOnCluster extends SharedSparkSession with OnMillrace {
   override protected def createSparkSession: TestSparkSession = {
     // Tasks do not wait for the executor that has their blocks, so more of them cross UCX.
     val conf = sparkConf.set("spark.locality.wait", "0")
@@ -21,7 +18,14 @@ class AdaptiveQueryExecSuite extends adaptive.AdaptiveQueryExecSuite with OnMill
   finallyHasRead("over UCX")(_.ucx)
 }
 
-/** On `local[2]`: its tests of a shuffle's metrics expect every block to be local. */
-class SQLMetricsSuite extends metric.SQLMetricsSuite with OnMillrace {
+class AdaptiveQueryExecSuite extends adaptive.AdaptiveQueryExecSuite with SqlOnCluster {
+  // One test reads this log, and counts on the level that Spark's build sets.
+  Configurator.setLevel(classOf[PlanChangeLogger[_]].getName, Level.INFO)
+}
+
+class SQLMetricsSuite extends metric.SQLMetricsSuite with SqlOnCluster
+
+/** Again on `local[2]`, for the tests that expect a single process. */
+class LocalSQLMetricsSuite extends metric.SQLMetricsSuite with OnMillrace {
   finallyHasRead("from an executor's own files")(_.local)
 }
