@@ -26,6 +26,7 @@ public final class DirectoryCache {
   private final Map<String, Listing> listings = new HashMap<>();
   private final Map<String, Consumer<Listing>> awaited = new LinkedHashMap<>();
   private long version;
+  private long departures;
   private long freshUntil;
   private boolean asking;
 
@@ -55,7 +56,9 @@ public final class DirectoryCache {
     if (asking || awaited.isEmpty()) {
       return;
     }
-    CompletableFuture<Changes> question = directory.changesSince(version);
+    // Starting afresh now and then forgets the departed peers that the directory has forgotten.
+    CompletableFuture<Changes> question =
+        directory.changesSince(departures > Registry.DEPARTED_KEPT ? 0 : version);
     asking = true;
     // A question may never be answered, so the next one does not wait for it for ever.
     CompletableFuture<Changes> bounded = question.copy();
@@ -67,6 +70,10 @@ public final class DirectoryCache {
     if (changes != null) {
       if (changes.complete()) {
         listings.clear();
+        departures = 0;
+      } else {
+        departures +=
+            changes.listings().values().stream().filter(Listing.Departed.class::isInstance).count();
       }
       listings.putAll(changes.listings());
       version = changes.version();

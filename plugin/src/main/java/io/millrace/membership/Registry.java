@@ -18,7 +18,7 @@ import java.util.concurrent.CompletableFuture;
  */
 public final class Registry implements Directory {
   /** How many departed names are remembered, to spare their readers the wait for READY. */
-  private static final int DEPARTED_KEPT = 10_000;
+  static final int DEPARTED_KEPT = 10_000;
 
   private final Clock clock;
   private final long suspectAfter;

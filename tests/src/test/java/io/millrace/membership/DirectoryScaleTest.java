@@ -27,6 +27,24 @@ class DirectoryScaleTest {
     assertThat(large.bytes() / (double) small.bytes()).isBetween(3.5, 4.5);
   }
 
+  @Test
+  void aReadersCopyStopsGrowingAsPeersComeAndGo() {
+    assertThat(copyAfter(90_000)).isLessThan(copyAfter(30_000) * 3 / 2);
+  }
+
+  /** The bytes of a reader's copy and the registry, after so many peers have left. */
+  private static long copyAfter(int departures) {
+    Cluster cluster = new Cluster(departures);
+    DirectoryCache cache = new DirectoryCache(cluster.driver.registry(), cluster.newProcess());
+    cache.await("never", listing -> {});
+    for (int i = 0; i < departures; i++) {
+      cluster.driver.registry().remove("peer-" + i);
+      cluster.world.run(Duration.ofMillis(1));
+    }
+    cluster.world.end();
+    return GraphLayout.parseInstance(cache).totalSize();
+  }
+
   private static Cost simulate(int executors) {
     Cluster cluster = new Cluster(executors);
     SimProcess process = cluster.newProcess();
