@@ -87,7 +87,7 @@ public final class Settings {
       row(
           "windowsInFlight",
           ValueType.count(1, 8),
-          "4",
+          "8",
           "How many windows one fetch may be ahead of its reader.");
   public static final Setting<Long> IO_THREADS =
       row("ioThreads", ValueType.count(1, 64), "4", "The threads that read files into windows.");

@@ -58,7 +58,7 @@ class FlowControlTest {
 
     Reading fetched = roomy.open("server", LARGE, true);
     world.run(ofSeconds(1));
-    assertThat(roomy.count(Counter.WINDOWS_RECEIVED)).isEqualTo(1 + 4);
+    assertThat(roomy.count(Counter.WINDOWS_RECEIVED)).isEqualTo(1 + 8);
 
     assertThat(cluster.finish(prefetched.start())).isEqualTo(new Outcome.Done());
     assertThat(cluster.finish(fetched.start())).isEqualTo(new Outcome.Done());

@@ -70,7 +70,7 @@ public final class Options {
       names = "--warm-up",
       paramLabel = "TIME",
       converter = Converters.Time.class,
-      defaultValue = "1s",
+      defaultValue = "3s",
       description = "For each path and size; four times this for a scenario's first size.")
   Duration warmUp;
 
