@@ -126,6 +126,24 @@ class FeaturesSuite extends SparkSuite {
     assertAllOverUcx(run)
     assert(run.mapTasks == 0)
   }
+
+  test("blocks in decommissioning's fallback storage take Spark's path") {
+    val storage = Cluster.newDirectory()
+    val settings = Seq("decommission", "storage.decommission", "storage.decommission.shuffleBlocks")
+      .map(key => s"spark.$key.enabled" -> "true") :+
+      ("spark.storage.decommission.fallbackStorage.path" -> s"$storage/")
+    val cluster = fresh(Cluster.of(1, 1, settings: _*))
+    val Seq(leaver) = cluster.executors
+    val shuffle = new Shuffle(cluster, Seq(leaver), maps = 3, partitions = 2).write()
+
+    assert(SparkInternals.decommission(cluster.sc, leaver))
+    Patience.until("it has left")(!cluster.executors.contains(leaver))
+    assert(SparkInternals.mapOutputs(shuffle.id).map(_._1).toSet == Set("fallback"))
+
+    val run = cluster.observe(shuffle.readOn(cluster.awaitExecutors(1).last))
+    assertRight(run.result, shuffle)
+    assert(run.mapTasks == 0 && run.failures.isEmpty && run.counted(FALLBACKS) == 0)
+  }
 }
 
 private object FeaturesSuite {

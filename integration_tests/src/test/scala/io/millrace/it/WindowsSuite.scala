@@ -2,10 +2,13 @@ package io.millrace.it
 
 import java.util.concurrent.{CountDownLatch, TimeUnit}
 
+import scala.util.Try
+
 import io.millrace.it.support._
 import io.millrace.it.support.Cluster.ucx
 import io.millrace.metrics.Counter.WINDOWS_COPIED
 import org.apache.spark.{HashPartitioner, SparkException, TaskKilled}
+import org.apache.spark.deploy.SparkInternals
 import org.apache.spark.rdd.CoGroupedRDD
 
 /** The smallest pool, under 64 task slots: no deadlock, and every window comes back. */
@@ -51,6 +54,15 @@ class WindowsSuite extends SparkSuite {
       assert(
         some.length == 5 && some.forall(row => row.getLong(1) == row.getLong(0) * row.getLong(0))
       )
+      awaitFullPools(cluster)
+    }
+  }
+
+  test("a reader that another thread opens after its task has ended takes no window") {
+    new Scene {
+      val shuffle = Shuffle.ofLargeBlocks(cluster, writer)
+      assert(Pinned(openLater(shuffle), reader).collect().toSeq == Seq(0))
+      assert(runLateRead(cluster, reader) == "TaskKilledException")
       awaitFullPools(cluster)
     }
   }
@@ -113,6 +125,20 @@ private object WindowsSuite {
     assert(allInside.await(Patience.Limit.toSeconds, TimeUnit.SECONDS))
     left.map(Shuffle.checked).map(n => if (Shuffle.checked(right.next()) == n) n else -1)
   }
+
+  /** As the input thread of `pipe` or of PySpark may. It lives in the reading executor. */
+  @volatile private var lateRead: () => Any = _
+
+  def openLater(shuffle: Shuffle) = {
+    val handle = shuffle.dependency.shuffleHandle
+    shuffle.rows.context.parallelize(Seq(0), 1).map { number =>
+      lateRead = SparkInternals.unopenedReader(handle)
+      number
+    }
+  }
+
+  def runLateRead(cluster: Cluster, reader: String): String =
+    cluster.on(reader)(Try(lateRead()).failed.get.getClass.getSimpleName)
 
   def firstOfEach(shuffle: Shuffle) = shuffle.rows.mapPartitions(_.take(1).map(Shuffle.checked))
 

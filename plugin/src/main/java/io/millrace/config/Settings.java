@@ -96,13 +96,15 @@ public final class Settings {
           "maxOpenFiles",
           ValueType.count(1, 1_000_000),
           "1024",
-          "How many shuffle files an executor keeps open for serving.");
+          "How many of its own shuffle files an executor keeps open, each with up to 16 KiB read ahead."
+              + " As many again are for those of its host's other executors.");
   public static final Setting<Long> INDEX_CACHE_SIZE =
       row(
           "indexCacheSize",
           ValueType.size("64k", "2g"),
           "32m",
-          "The heap that an executor may spend on cached shuffle indexes.");
+          "The heap for an executor's own cached shuffle indexes. As much again is for those of its host's"
+              + " other executors.");
   public static final Setting<Duration> TIMEOUT =
       row(
           "timeout",

@@ -22,6 +22,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -41,6 +42,9 @@ final class Channel implements Link.Listener {
 
   /** The time that a Goodbye gets to leave before its link is closed. */
   private static final Duration LINGER = Duration.ofMillis(100);
+
+  /** Connecting counts as the first operation, so that it has a deadline too. */
+  private static final long CONNECTING = 0;
 
   /** The connection or session above a channel. What it throws closes the channel. */
   interface Owner {
@@ -69,7 +73,7 @@ final class Channel implements Link.Listener {
   private final Link link;
   private final Queue<Outgoing> outbox = new ArrayDeque<>();
   private final Queue<Incoming> inbox = new ArrayDeque<>();
-  private final Set<Long> operations = new LinkedHashSet<>();
+  private final Set<Long> operations = new LinkedHashSet<>(List.of(CONNECTING));
   private final Silence silence = new Silence();
   // One object each, so that a pool queues this channel once.
   private final Runnable sendMore = this::sendQueued;
@@ -152,6 +156,12 @@ final class Channel implements Link.Listener {
   }
 
   @Override
+  public void onUp() {
+    operations.remove(CONNECTING);
+    sendQueued();
+  }
+
+  @Override
   public void onEager(Header header, ByteBuffer body) {
     guard(
         () -> {
@@ -219,7 +229,8 @@ final class Channel implements Link.Listener {
   }
 
   private void sendQueued() {
-    while (!outbox.isEmpty() && sending < MAX_SENDING) {
+    // Only once the link is up, or unreachable peers would hold every control window.
+    while (!outbox.isEmpty() && sending < MAX_SENDING && !operations.contains(CONNECTING)) {
       Window window = side.budget().controlOut().acquire(sendMore);
       if (window == null) {
         return;

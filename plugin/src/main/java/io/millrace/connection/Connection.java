@@ -20,7 +20,6 @@ import io.millrace.wire.ProtocolException;
 import io.millrace.wire.RequestId;
 import java.io.IOException;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,9 +28,6 @@ import org.slf4j.LoggerFactory;
 /** One attempt to reach one peer, and then the requests to it. It is never reopened. */
 public final class Connection {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
-
-  /** How long fetches wait for a peer that failed before. The attempt goes on without them. */
-  private static final long RECONNECT_PATIENCE = TimeUnit.SECONDS.toNanos(1);
 
   /** A connection only moves down this list, and may close from anywhere. */
   public enum State {
@@ -73,7 +69,7 @@ public final class Connection {
     this.cache = cache;
     this.name = name;
     this.backOff = backOff;
-    this.trustCache = backOff == null;
+    this.trustCache = backOff == null || !backOff.doubtsListing();
     this.startedAt = side.now();
     this.requests = new Requests(side, serial, this::hasNewsFor, this::attribute);
     this.probe = new Probe(side, directory, name, this::onListing);
@@ -112,6 +108,7 @@ public final class Connection {
   }
 
   void start() {
+    checkPatience(0);
     if (trustCache) {
       cache.await(name, this::onCachedListing);
     } else {
@@ -122,6 +119,10 @@ public final class Connection {
   /** This peer's failures, up to and including this connection's own. */
   @Nullable BackOff backOff() {
     return backOff;
+  }
+
+  boolean isOpen() {
+    return state == State.OPEN;
   }
 
   boolean isClosed() {
@@ -138,13 +139,13 @@ public final class Connection {
   }
 
   void tick() {
-    if (channel != null) {
-      channel.checkDeadline();
-    }
     switch (state) {
       case LOOKING_UP, GREETING -> checkAttempt();
       case OPEN, RETIRING -> checkRequests();
       case CLOSED -> {}
+    }
+    if (channel != null) {
+      channel.checkDeadline();
     }
   }
 
@@ -171,14 +172,18 @@ public final class Connection {
               : new Failure(Cause.TIMED_OUT, "it did not answer the handshake within " + limit));
       return;
     }
-    if (backOff != null && failure == null && waited >= RECONNECT_PATIENCE) {
-      failure = backOff.last();
-      wakeAll();
-    }
+    checkPatience(waited);
     if (state == State.GREETING) {
       probeIfSuspect(waited);
     } else if (state == State.LOOKING_UP && !trustCache) {
       probe.ask(0);
+    }
+  }
+
+  private void checkPatience(long waited) {
+    if (backOff != null && failure == null && waited >= backOff.patience()) {
+      failure = backOff.last();
+      wakeAll();
     }
   }
 

@@ -1,8 +1,10 @@
 package io.millrace.connection;
 
+import io.millrace.config.Settings;
 import io.millrace.fabric.Dialer;
 import io.millrace.membership.Directory;
 import io.millrace.membership.DirectoryCache;
+import io.millrace.wire.Cause;
 import io.millrace.wire.Message.Failure;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,6 +21,7 @@ public final class ConnectionManager {
   private final DirectoryCache cache;
   private final Map<String, Connection> connections = new LinkedHashMap<>();
   private int serial;
+  private boolean cutOff;
 
   public ConnectionManager(Side side, Dialer dialer, Directory directory) {
     this.side = side;
@@ -38,7 +41,15 @@ public final class ConnectionManager {
       return current;
     }
     serial = (serial + 1) & 0xffff;
-    Connection fresh = new Connection(side, dialer, directory, cache, peer, serial, backOff);
+    Connection fresh =
+        new Connection(
+            side,
+            dialer,
+            directory,
+            cache,
+            peer,
+            serial,
+            current == null && cutOff ? doubt(peer) : backOff);
     connections.put(peer, fresh);
     fresh.start();
     return fresh;
@@ -56,12 +67,28 @@ public final class ConnectionManager {
     long now = side.now();
     connections.values().removeIf(connection -> isForgotten(connection, now));
     List.copyOf(connections.values()).forEach(Connection::tick);
+    cutOff =
+        connections.values().stream().noneMatch(Connection::isOpen)
+            && connections.values().stream().filter(ConnectionManager::hasTimedOut).count()
+                >= BackOff.HOPELESS;
+  }
+
+  private static boolean hasTimedOut(Connection connection) {
+    BackOff backOff = connection.backOff();
+    return backOff != null && backOff.last().cause() == Cause.TIMED_OUT;
+  }
+
+  /** Behind a firewall, a first attempt to each of many peers would cost tasks a whole timeout. */
+  private BackOff doubt(String peer) {
+    String reason =
+        "Peer %s: it has not answered yet, and nor has any other; check the firewall and %s"
+            .formatted(peer, Settings.DEVICES.key());
+    return new BackOff(new Failure(Cause.TIMED_OUT, reason), 1, side.now());
   }
 
   /** A failed peer is remembered only for as long as its back-off could matter. */
   private boolean isForgotten(Connection connection, long now) {
     BackOff backOff = connection.backOff();
-    return connection.isClosed()
-        && (backOff == null || now - backOff.at() > 2 * BackOff.longest(side.timeout()));
+    return connection.isClosed() && (backOff == null || backOff.isStale(now, side.timeout()));
   }
 }

@@ -83,7 +83,10 @@ public final class Session {
           "the reader belongs to the application %s, and the server to another"
               .formatted(hello.application()));
     } else if (hello.serverIncarnation() != self.descriptor().incarnation()) {
-      refuse("the address is that of an earlier incarnation, and another process has it now");
+      // To the reader this is a lost peer, which recomputing cures, unlike the other refusals.
+      refuse(
+          Cause.CONNECTION_LOST,
+          "the address is that of an earlier incarnation, and another process has it now");
     } else if (self.secret() == null) {
       open(Bytes.EMPTY);
     } else if (hello.nonce().equals(Bytes.EMPTY)) {
@@ -120,8 +123,12 @@ public final class Session {
   }
 
   private void refuse(String reason) {
+    refuse(Cause.REFUSED, reason);
+  }
+
+  private void refuse(Cause cause, String reason) {
     side.metrics().increment(Counter.HANDSHAKES_REFUSED);
-    close(new Failure(Cause.REFUSED, reason));
+    close(new Failure(cause, reason));
   }
 
   private void onRequest(long requestId, Message.Request request) throws ProtocolException {

@@ -19,6 +19,9 @@ public interface Link {
 
   /** What a link tells its owner. After {@link #close} it tells nothing more. */
   interface Listener {
+    /** The link has connected. Until now, a send would have kept its window waiting. */
+    default void onUp() {}
+
     /** The body came with its header. It is at most {@code Limits.CONTROL_BYTES} long. */
     void onEager(Header header, ByteBuffer body);
 

@@ -6,7 +6,7 @@ public enum Cause {
   BLOCK_MISSING(1),
   /** The block's file is short, damaged or was replaced during the fetch. */
   BLOCK_UNREADABLE(2),
-  /** The handshake was refused: another application, incarnation or secret. */
+  /** The handshake was refused: another application, or another secret. */
   REFUSED(3),
   /** A message was malformed, out of place or past a limit. */
   PROTOCOL_ERROR(4),

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -108,7 +109,7 @@ class ControlPlaneTest {
 
     Outcome.Failed failed = fail(reader.read("old", SMALL));
 
-    assertThat(failed.cause()).isEqualTo(Cause.REFUSED);
+    assertThat(failed.cause()).isEqualTo(Cause.CONNECTION_LOST);
     assertThat(failed.message()).contains("earlier incarnation");
     assertThat(heir.count(Counter.RENDEZVOUS_BYTES_SENT)).isZero();
   }
@@ -218,8 +219,55 @@ class ControlPlaneTest {
 
     cluster.network.setTap((header, body) -> true);
     world.run(ofSeconds(135));
+    fail(reader.read("server", SMALL));
+    world.run(ofSeconds(1));
 
     assertThat(cluster.finish(reader.read("server", SMALL))).isEqualTo(new Outcome.Done());
+  }
+
+  @Test
+  void behindAFirewallOnlyTheFirstFewPeersCostAWholeTimeout() {
+    List<String> names = IntStream.range(0, 10).mapToObj(i -> "peer-" + i).toList();
+    names.forEach(cluster::start);
+    cluster.network.setTap((header, body) -> false);
+    cluster.finish(names.stream().limit(3).map(name -> reader.read(name, SMALL)).toList());
+
+    for (int pass = 0; pass < 3; pass++) {
+      for (String name : names) {
+        Duration before = world.elapsed();
+        assertThat(fail(reader.read(name, SMALL)).cause()).isEqualTo(Cause.TIMED_OUT);
+        assertThat(world.elapsed().minus(before)).isLessThan(ofSeconds(2));
+      }
+      world.run(Cluster.PATIENCE);
+    }
+  }
+
+  @Test
+  void peersThatNeverAnswerTheDialHoldUpNobodyElse() {
+    connected("healthy");
+    List<SimPeer> frozen =
+        IntStream.range(0, 5).mapToObj(i -> cluster.start("frozen-" + i)).toList();
+    world.run(ofMillis(10));
+    frozen.forEach(peer -> peer.process().freeze(ofSeconds(20)));
+    List<Reading> stuck =
+        frozen.stream().map(peer -> reader.read(peer.descriptor().name(), SMALL)).toList();
+    world.run(ofSeconds(2));
+
+    assertThat(cluster.finish(reader.read("healthy", LARGE))).isEqualTo(new Outcome.Done());
+
+    assertThat(stuck).noneMatch(Reading::isOver);
+    cluster.finish(stuck);
+  }
+
+  @Test
+  void departedPeersCostTheDriverNoQuestionOfTheirOwn() {
+    cluster.driver.registry().remove("gone");
+    for (int i = 0; i < 20; i++) {
+      assertThat(fail(reader.read("gone", SMALL)).cause()).isEqualTo(Cause.PEER_DEPARTED);
+      world.run(ofSeconds(10));
+    }
+
+    assertThat(cluster.driver.lookups()).isZero();
   }
 
   @Test

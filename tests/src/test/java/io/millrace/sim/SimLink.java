@@ -10,8 +10,10 @@ import io.millrace.wire.Bytes;
 import io.millrace.wire.Header;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,8 @@ final class SimLink implements Link {
   private final Set<Operation> operations = new LinkedHashSet<>();
   private Network.@Nullable SimPort dialled;
   private @Nullable SimLink other;
+  private final Queue<Runnable> earlySends = new ArrayDeque<>();
+  private boolean up;
   private boolean closed;
 
   SimLink(Network network, SimProcess process, Listener listener) {
@@ -50,6 +54,10 @@ final class SimLink implements Link {
 
   @Override
   public void send(Header header, Window window, int length, Mode mode, Completion done) {
+    if (!up && !closed) {
+      earlySends.add(() -> send(header, window, length, mode, done));
+      return;
+    }
     ByteBuffer body = window.bytes().limit(length);
     boolean passes = !closed && network.passes(header, body);
     Operation send = new Operation(window, done);
@@ -75,6 +83,7 @@ final class SimLink implements Link {
     if (!closed) {
       closed = true;
       network.forget(this);
+      runEarlySends();
       List.copyOf(operations).forEach(operation -> operation.finish(false));
       network.world.after(CLOSE_IS_HEARD, this::breakOther);
     }
@@ -82,6 +91,26 @@ final class SimLink implements Link {
 
   void dial(Network.SimPort port) {
     dialled = port;
+    connectTo(port.process);
+  }
+
+  /** Connecting takes a turn of the other side's loop, so a frozen peer holds it up. */
+  private void connectTo(SimProcess peer) {
+    peer.schedule(network.delay(), () -> process.schedule(network.delay(), this::goUp));
+  }
+
+  private void goUp() {
+    up = true;
+    runEarlySends();
+    if (!closed) {
+      listener.onUp();
+    }
+  }
+
+  private void runEarlySends() {
+    while (!earlySends.isEmpty()) {
+      earlySends.remove().run();
+    }
   }
 
   void breakSoon() {
@@ -130,6 +159,7 @@ final class SimLink implements Link {
     SimLink back = network.open(requireNonNull(dialled).process, serverEnd);
     other = back;
     back.other = this;
+    back.connectTo(process);
     if (closed) {
       back.breakSoon();
     }

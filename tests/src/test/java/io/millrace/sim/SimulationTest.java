@@ -45,7 +45,7 @@ class SimulationTest {
               "TIMED_OUT",
               "PEER_DEAD",
               "PEER_DEPARTED",
-              "REFUSED");
+              "PEER_NOT_READY");
     }
   }
 

@@ -19,6 +19,14 @@ object SparkInternals {
 
   def shuffleManager: AnyRef = SparkEnv.get.shuffleManager
 
+  /** The running task's reader of a shuffle's first partition, to be opened by the result. */
+  def unopenedReader(handle: org.apache.spark.shuffle.ShuffleHandle): () => Any = {
+    val task = TaskContext.get()
+    val metrics = task.taskMetrics().createTempShuffleReadMetrics()
+    val reader = SparkEnv.get.shuffleManager.getReader[Any, Any](handle, 0, 1, task, metrics)
+    () => reader.read()
+  }
+
   def runMapStage(sc: SparkContext, shuffle: ShuffleDependency[_, _, _]): Unit =
     sc.submitMapStage(shuffle.asInstanceOf[ShuffleDependency[Any, Any, Any]]).get()
 

@@ -63,7 +63,7 @@ final class UcxLink implements Link {
     }
     id = endpoint.getNativeId();
     // A send that is queued while a shared-memory connection fails crashes UCX.
-    worker.begin(this::onFlushed).start(endpoint::flushNonBlocking);
+    worker.begin(this::onFlushedAndTell).start(endpoint::flushNonBlocking);
   }
 
   long id() {
@@ -164,6 +164,13 @@ final class UcxLink implements Link {
   private void runEarlySends() {
     while (!earlySends.isEmpty()) {
       earlySends.remove().run();
+    }
+  }
+
+  private void onFlushedAndTell(boolean succeeded) {
+    onFlushed(succeeded);
+    if (state == State.UP) {
+      listener.onUp();
     }
   }
 

@@ -127,6 +127,8 @@ public final class PlainStream extends InputStream {
     do {
       count = decompressor.fill();
     } while (count == 0);
+    // Once a task has ended, its window may hold another task's bytes.
+    task.checkAlive();
     buffer = decompressor.buffer();
     position = 0;
     limit = Math.max(count, 0);

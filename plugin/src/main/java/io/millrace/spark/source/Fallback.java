@@ -39,7 +39,10 @@ final class Fallback {
 
   private static boolean hasDeparted(
       ReadTask task, Directory directory, Outcome.Failed failure, BlockManagerId peer) {
-    if (failure.cause() == Cause.PEER_DEPARTED || LASTING.contains(failure.cause())) {
+    // With fallback on, Netty is next whatever the answer, so the driver is spared the question.
+    if (failure.cause() == Cause.PEER_DEPARTED
+        || LASTING.contains(failure.cause())
+        || task.executor().settings().get(Settings.FALLBACK_ENABLED)) {
       return failure.cause() == Cause.PEER_DEPARTED;
     }
     // An executor that was killed said no goodbye, and only the driver knows.

@@ -64,7 +64,7 @@ public final class ReadTask {
   /** Throws if the task was killed or is over, so that what follows from that blames no peer. */
   public void checkAlive() {
     context.killTaskIfInterrupted();
-    if (ended) {
+    if (ended || context.isCompleted()) {
       throw new TaskKilledException("The shuffle reader was closed.");
     }
   }

@@ -31,6 +31,8 @@ public final class Sources implements Rereadable {
 
   /** Starts fetching. The caller sees to {@link #close}, even if this throws. */
   public synchronized void open(List<Holding> holdings) {
+    // A reader on a thread of its own may get here after its task has ended and closed this.
+    task.checkAlive();
     List<Holding> remote = holdings.stream().filter(each -> !isOnThisHost(each.holder())).toList();
     if (!remote.isEmpty()) {
       openRemote(remote);
@@ -55,7 +57,6 @@ public final class Sources implements Rereadable {
 
   @Override
   public synchronized void readAgain(Block block) {
-    task.checkAlive();
     open(List.of(new Holding(List.of(block))));
   }
 

@@ -21,10 +21,10 @@ final class UcxSource implements BlockSource {
   private final SparkPath sparkPath;
   private final List<Block> blocks;
   private final Fetch fetch;
-  private final long openedAt = System.nanoTime();
 
   private @Nullable Chunk chunk;
   private ByteBuffer bytes = ByteBuffer.allocate(0);
+  private long waitedNanos;
   private int nextSlice;
   private int blocksBegun;
   private boolean insideBlock;
@@ -78,8 +78,7 @@ final class UcxSource implements BlockSource {
     }
     ended = true;
     fetch.close();
-    task.metrics()
-        .incRemoteReqsDuration(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - openedAt));
+    task.metrics().incRemoteReqsDuration(TimeUnit.NANOSECONDS.toMillis(waitedNanos));
     if (outcome instanceof Outcome.Failed failure) {
       turnToNetty(failure, last);
     } else {
@@ -100,6 +99,7 @@ final class UcxSource implements BlockSource {
     } catch (InterruptedException e) {
       throw Unchecked.raise(e);
     } finally {
+      waitedNanos += System.nanoTime() - start;
       task.waitedSince(start);
     }
   }

@@ -102,7 +102,7 @@ class PortsTest {
         departed.finish();
         try (PeerProcess successor = onePort.start("server")) {
           assertThat(reader.fetch(departed, Blocks.FEW))
-              .startsWith("REFUSED")
+              .startsWith("CONNECTION_LOST")
               .contains("earlier incarnation");
           assertThat(successor.counter(Counter.RENDEZVOUS_BYTES_SENT)).isZero();
 
