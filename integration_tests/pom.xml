@@ -77,6 +77,18 @@
       <version>2.2.2</version>
     </dependency>
     <dependency>
+      <groupId>io.trino.tpch</groupId>
+      <artifactId>tpch</artifactId>
+      <version>1.2</version>
+      <!-- It needs a newer Guava than Spark's, which only the generator's process gets: see below. -->
+      <exclusions>
+        <exclusion>
+          <groupId>com.google.guava</groupId>
+          <artifactId>guava</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.scalatest</groupId>
       <artifactId>scalatest_${scala.binary.version}</artifactId>
       <version>3.2.19</version>
@@ -151,6 +163,24 @@
               <includeScope>provided</includeScope>
               <excludeGroupIds>org.jspecify</excludeGroupIds>
               <outputDirectory>${spark.home}/jars</outputDirectory>
+              <silent>true</silent>
+            </configuration>
+          </execution>
+          <execution>
+            <id>tpch-generator</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>com.google.guava</groupId>
+                  <artifactId>guava</artifactId>
+                  <version>26.0-jre</version>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.directory}/tpch-generator</outputDirectory>
               <silent>true</silent>
             </configuration>
           </execution>

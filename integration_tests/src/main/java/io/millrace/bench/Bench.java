@@ -1,5 +1,6 @@
 package io.millrace.bench;
 
+import io.millrace.bench.jobs.JobsCommand;
 import java.io.IOException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -13,7 +14,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "ci/bench",
     description = "Measures Millrace against stock Spark.",
-    subcommands = {TransportCommand.class, ServeCommand.class})
+    subcommands = {TransportCommand.class, JobsCommand.class, ServeCommand.class})
 public final class Bench {
   @Option(
       names = {"-h", "--help"},

@@ -8,7 +8,7 @@ import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
 /** Reads the values of options, as Millrace reads those of its settings. */
-final class Converters {
+public final class Converters {
   private Converters() {}
 
   static final class Size implements ITypeConverter<Integer> {
@@ -19,7 +19,7 @@ final class Converters {
     }
   }
 
-  static final class Count implements ITypeConverter<Integer> {
+  public static final class Count implements ITypeConverter<Integer> {
     @Override
     public Integer convert(String text) {
       return read(ValueType.count(1, 100_000), text).intValue();
@@ -58,7 +58,7 @@ final class Converters {
     return type.parse(text).orElseThrow(() -> refusal(text, type.allowed()));
   }
 
-  private static <T> T oneOf(T[] choices, String text) {
+  public static <T> T oneOf(T[] choices, String text) {
     return Arrays.stream(choices)
         .filter(choice -> choice.toString().equalsIgnoreCase(text.strip()))
         .findAny()

@@ -1,0 +1,71 @@
+package io.millrace.bench.jobs;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+
+/** Runs the workloads of the jobs benchmark. */
+@Command(
+    name = "jobs",
+    description =
+        "Runs whole jobs on stock Spark and on Millrace, in turn, and checks that their answers are equal.",
+    sortOptions = false,
+    showDefaultValues = true,
+    abbreviateSynopsis = true,
+    footer = {
+      "",
+      "-JOPTION gives OPTION to every driver. MILLRACE_SKIP_BUILD=1 skips the build.",
+      "",
+      "Examples:",
+      "  ci/bench jobs --csv jobs.csv",
+      "  ci/bench jobs --workloads sql-default --host-local false --rounds 3",
+      "  ci/bench jobs --master spark://host:7077 --conf spark.cores.max=16"
+    })
+public final class JobsCommand implements Callable<Integer> {
+  @Mixin JobsOptions options = new JobsOptions();
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    options.check();
+    try (JobsReport report = new JobsReport(options.csv, options.scale)) {
+      String tpch = options.tpchDirectory();
+      if (tpch != null) {
+        TpchGenerator.provide(tpch, options.scale);
+      }
+      for (boolean hostLocal : options.hostLocal) {
+        measure(hostLocal, report);
+      }
+    }
+    return ExitCode.OK;
+  }
+
+  private void measure(boolean hostLocal, JobsReport report)
+      throws IOException, InterruptedException {
+    List<DriverProcess> drivers = new ArrayList<>();
+    try {
+      String version = "";
+      for (Variant variant : options.variants) {
+        DriverProcess driver = new DriverProcess(variant, options.setup(variant, hostLocal));
+        drivers.add(driver);
+        // One by one: local clusters that start in the same second get the same work directory.
+        version = driver.awaitStart();
+      }
+      report.begin("Spark " + version + " on " + options.master, hostLocal);
+      for (Workload workload : options.workloads) {
+        var figures =
+            new Contest(drivers).run(workload.jobs(options.scale), options.warmUps, options.rounds);
+        for (var figure : figures.entrySet()) {
+          report.add(figure.getKey(), figure.getValue());
+        }
+      }
+    } finally {
+      for (DriverProcess driver : drivers) {
+        driver.stop();
+      }
+    }
+  }
+}

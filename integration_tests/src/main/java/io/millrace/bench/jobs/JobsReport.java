@@ -1,0 +1,144 @@
+package io.millrace.bench.jobs;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVPrinter;
+import org.apache.commons.math3.stat.descriptive.rank.Median;
+import org.jspecify.annotations.Nullable;
+
+/** Writes figures as they come, to a table and a CSV, so that a run that is stopped keeps them. */
+final class JobsReport implements Closeable {
+  private static final String ROW = "%-16s %-11s %7s %15s %7s %8s %8s %13s %9s %9s  %s%n";
+  private static final CSVFormat CSV =
+      CSVFormat.DEFAULT
+          .builder()
+          .setRecordSeparator('\n')
+          .setHeader(
+              "workload",
+              "variant",
+              "read_host_local_disk",
+              "scale",
+              "rounds",
+              "median_s",
+              "min_s",
+              "max_s",
+              "map_s",
+              "reduce_s",
+              "ratio_to_stock",
+              "ratio_low",
+              "ratio_high",
+              "written_mb",
+              "remote_mb",
+              "transport")
+          .build();
+
+  private final PrintStream table = System.out;
+  private final CSVPrinter csv;
+  private final double scale;
+  private boolean hostLocal;
+
+  JobsReport(@Nullable Path csvFile, double scale) throws IOException {
+    this.csv = CSV.print(csvFile == null ? Writer.nullWriter() : Files.newBufferedWriter(csvFile));
+    this.scale = scale;
+  }
+
+  void begin(String cluster, boolean readHostLocalDisk) {
+    hostLocal = readHostLocalDisk;
+    table.printf("%n%s, scale %s, readHostLocalDisk=%s%n", cluster, scale, hostLocal);
+    table.printf(
+        ROW,
+        "workload",
+        "variant",
+        "job s",
+        "min to max",
+        "map s",
+        "reduce s",
+        "vs stock",
+        "95% interval",
+        "write MB",
+        "remote MB",
+        "transport");
+  }
+
+  /** Each variant has a sample for each round. */
+  void add(String name, Map<Variant, List<Sample>> variants) throws IOException {
+    List<Sample> stock = variants.get(Variant.STOCK);
+    for (var entry : variants.entrySet()) {
+      Variant variant = entry.getKey();
+      List<Sample> samples = entry.getValue();
+      Ratio ratio =
+          stock == null || variant == Variant.STOCK
+              ? new Ratio(Double.NaN, Double.NaN, Double.NaN)
+              : Ratio.of(seconds(stock), seconds(samples));
+      String median = median(samples, Sample::seconds);
+      String min = decimal(Collections.min(seconds(samples)));
+      String max = decimal(Collections.max(seconds(samples)));
+      String map = median(samples, Sample::mapSeconds);
+      String reduce = median(samples, Sample::reduceSeconds);
+      String mean = decimal(ratio.mean());
+      String low = decimal(ratio.low());
+      String high = decimal(ratio.high());
+      String written = median(samples, sample -> sample.writtenBytes() / 1e6);
+      String remote = median(samples, sample -> sample.remoteBytes() / 1e6);
+      String transport = samples.get(samples.size() - 1).transport();
+      table.printf(
+          ROW,
+          name,
+          variant,
+          median,
+          min + " to " + max,
+          map,
+          reduce,
+          mean.isEmpty() ? "" : mean + "x",
+          low.isEmpty() ? "" : low + " to " + high,
+          written,
+          remote,
+          transport);
+      csv.printRecord(
+          name,
+          variant,
+          hostLocal,
+          scale,
+          samples.size(),
+          median,
+          min,
+          max,
+          map,
+          reduce,
+          mean,
+          low,
+          high,
+          written,
+          remote,
+          transport);
+    }
+    csv.flush();
+  }
+
+  @Override
+  public void close() throws IOException {
+    csv.close();
+  }
+
+  private static List<Double> seconds(List<Sample> samples) {
+    return samples.stream().map(Sample::seconds).toList();
+  }
+
+  private static String median(List<Sample> samples, ToDoubleFunction<Sample> measure) {
+    return decimal(new Median().evaluate(samples.stream().mapToDouble(measure).toArray()));
+  }
+
+  private static String decimal(double value) {
+    return Double.isNaN(value) ? "" : String.format(Locale.ROOT, "%.2f", value);
+  }
+}

@@ -1,0 +1,29 @@
+package io.millrace.bench.jobs;
+
+/**
+ * One run of a job.
+ *
+ * @param mapSeconds the summed run time of the tasks that write a shuffle and read none
+ * @param reduceSeconds the summed run time of the tasks that read one
+ * @param transport what carried the remote bytes
+ */
+record Sample(
+    String answer,
+    double seconds,
+    double mapSeconds,
+    double reduceSeconds,
+    long writtenBytes,
+    long remoteBytes,
+    String transport) {
+
+  Sample plus(Sample other) {
+    return new Sample(
+        "",
+        seconds + other.seconds,
+        mapSeconds + other.mapSeconds,
+        reduceSeconds + other.reduceSeconds,
+        writtenBytes + other.writtenBytes,
+        remoteBytes + other.remoteBytes,
+        remoteBytes > 0 ? transport : other.transport);
+  }
+}
