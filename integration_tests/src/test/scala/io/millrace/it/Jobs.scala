@@ -51,6 +51,11 @@ object Jobs {
       val rows = numbers(cluster, 6000).map(n => (n % 3, n)).partitionBy(new HashPartitioner(3))
       sorted(rows.values.mapPartitions(_.toList.groupBy(_ / 1000).values.iterator))
     },
+    "SQL rows of no fields, and rows longer than a window" -> { cluster =>
+      val long = table(cluster, 30, "id", "repeat(string(id), int(id % 3) * 600000) as text")
+      val hashes = long.repartition(4, col("id")).selectExpr("id", "hash(text)").collect()
+      hashes.map(_.toString).sorted.toSeq :+ table(cluster, 999).repartition(3).count().toString
+    },
     "an SQL sort" -> { cluster =>
       val rows = table(cluster, 20000, "id * 7919 % 20011 as key", "id")
       rows.orderBy(desc("key")).collect().map(_.toString).toSeq

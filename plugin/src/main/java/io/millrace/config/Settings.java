@@ -68,6 +68,12 @@ public final class Settings {
           ValueType.FLAG,
           "false",
           "Allow UCX under `spark.authenticate`. Read [security](security.md) first.");
+  public static final Setting<Boolean> WRITER_ENABLED =
+      row(
+          "writer.enabled",
+          ValueType.FLAG,
+          "true",
+          "Write map outputs with Millrace's [writer](writer.md). If false, Spark's own is used.");
   public static final Setting<Long> MEMORY =
       row(
           "memory",

@@ -9,17 +9,24 @@ import io.millrace.spark.read.Range;
 import io.millrace.spark.read.Reader;
 import io.millrace.spark.source.ReadOptions;
 import io.millrace.spark.source.ReadTask;
+import io.millrace.spark.write.SparkWriterRule;
+import io.millrace.spark.write.WriteOptions;
+import io.millrace.spark.write.WriteTask;
+import io.millrace.spark.write.Writer;
 import io.millrace.transport.State;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkConf;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.shuffle.BaseShuffleHandle;
 import org.apache.spark.shuffle.ShuffleHandle;
 import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
 import org.apache.spark.shuffle.ShuffleReader;
+import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
+import org.apache.spark.shuffle.ShuffleWriter;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -35,6 +42,7 @@ import scala.Tuple2;
 public final class UcxShuffleManager extends SortShuffleManager {
   private static final Logger LOG = LoggerFactory.getLogger(UcxShuffleManager.class);
 
+  private final Settings settings;
   private final ReadOptions options;
   private final ExecutorSide executor;
   private final @Nullable DriverSide driver;
@@ -42,7 +50,7 @@ public final class UcxShuffleManager extends SortShuffleManager {
   /** Spark calls this while it builds its environment, so the rest starts in the background. */
   public UcxShuffleManager(SparkConf conf, boolean isDriver) {
     super(conf);
-    Settings settings =
+    settings =
         Settings.of(Arrays.stream(conf.getAll()).collect(Collectors.toMap(Tuple2::_1, Tuple2::_2)));
     options = ReadOptions.of(conf);
     executor = new ExecutorSide(conf, settings, shuffleBlockResolver());
@@ -95,6 +103,25 @@ public final class UcxShuffleManager extends SortShuffleManager {
         ((BaseShuffleHandle<K, Object, C>) handle).dependency(),
         new Range(startMapIndex, endMapIndex, startPartition, endPartition),
         new ReadTask(context, metrics, options, executor));
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // Spark's own manager made the handle.
+  public <K, V> ShuffleWriter<K, V> getWriter(
+      ShuffleHandle handle, long mapId, TaskContext context, ShuffleWriteMetricsReporter metrics) {
+    var dependency = ((BaseShuffleHandle<Object, Object, Object>) handle).dependency();
+    // Not sooner: a codec may be in a jar that comes with the task.
+    WriteOptions writeOptions = WriteOptions.of(SparkEnv.get().conf(), settings);
+    Optional<SparkWriterRule> rule = SparkWriterRule.find(writeOptions, dependency);
+    if (rule.isPresent()) {
+      LOG.debug("Shuffle {} uses Spark's writer: {}.", handle.shuffleId(), rule.get());
+      return super.getWriter(handle, mapId, context, metrics);
+    }
+    // This lists the map for clean-up. The writer of a plain handle holds nothing until it is used.
+    super.getWriter(
+        new BaseShuffleHandle<>(handle.shuffleId(), dependency), mapId, context, metrics);
+    return new Writer<>(
+        new WriteTask(dependency, mapId, context, metrics, writeOptions), shuffleBlockResolver());
   }
 
   @Override

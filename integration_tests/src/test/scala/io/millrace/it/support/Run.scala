@@ -21,6 +21,8 @@ final case class Run[T](result: T, tasks: Seq[SparkListenerTaskEnd], counted: Ma
   def written(metric: ShuffleWriteMetrics => Long): Long =
     measured.map(metrics => metric(metrics.shuffleWriteMetrics)).sum
 
+  def spilledBytes: Long = measured.map(_.diskBytesSpilled).sum
+
   private def measured = tasks.flatMap(task => Option(task.taskMetrics))
 }
 

@@ -63,6 +63,11 @@ public final class PlainStream extends InputStream {
     return openBlock();
   }
 
+  /** Whether this stream has no more bytes. It may have to wait for a block to tell. */
+  public boolean atEnd() {
+    return position == limit && !fill();
+  }
+
   @Override
   public int read() {
     return position < limit || fill() ? Byte.toUnsignedInt(buffer[position++]) : -1;

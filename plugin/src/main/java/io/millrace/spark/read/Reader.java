@@ -1,5 +1,6 @@
 package io.millrace.spark.read;
 
+import io.millrace.spark.combine.SmallCombiner;
 import io.millrace.spark.compat.SparkVersion;
 import io.millrace.spark.source.ReadTask;
 import io.millrace.spark.source.Sources;
@@ -15,6 +16,7 @@ import org.apache.spark.shuffle.ShuffleReader;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
 import org.apache.spark.util.TaskCompletionListener;
 import org.apache.spark.util.collection.ExternalSorter;
+import scala.Option;
 import scala.Product2;
 import scala.collection.Iterator;
 
@@ -67,12 +69,19 @@ public final class Reader<K, C> implements ShuffleReader<K, C> {
     if (dependency.aggregator().isEmpty()) {
       return records;
     }
-    Aggregator<K, Object, C> aggregator = dependency.aggregator().get();
-    Iterator<?> values = records;
-    Iterator<?> combined =
+    var given = (Aggregator<Object, Object, Object>) dependency.aggregator().get();
+    var aggregator =
         dependency.mapSideCombine()
-            ? aggregator.combineCombinersByKey(records, task.context())
-            : aggregator.combineValuesByKey((Iterator<Product2<K, Object>>) values, task.context());
+            ? new Aggregator<>(combiner -> combiner, given.mergeCombiners(), given.mergeCombiners())
+            : given;
+    var input = (Iterator<Product2<Object, Object>>) (Iterator<?>) records;
+    SmallCombiner small = new SmallCombiner(aggregator, task.context());
+    Iterator<?> combined =
+        small.insertAll(input, key -> key)
+            ? small.combined()
+            : small
+                .resuming()
+                .combineValuesByKey(small.handOver(input, key -> key), task.context());
     return (Iterator<Product2<K, C>>) combined;
   }
 
@@ -82,7 +91,11 @@ public final class Reader<K, C> implements ShuffleReader<K, C> {
     }
     ExternalSorter<K, C, C> sorter =
         SparkVersion.newSorter(
-            task.context(), dependency.keyOrdering().get(), dependency.serializer());
+            task.context(),
+            Option.empty(),
+            Option.empty(),
+            dependency.keyOrdering(),
+            dependency.serializer());
     return sorter.insertAllAndUpdateMetrics(records);
   }
 }

@@ -9,7 +9,6 @@ import io.millrace.spark.source.SparkPath;
 import java.io.InputStream;
 import java.util.NoSuchElementException;
 import org.apache.spark.serializer.Serializer;
-import org.apache.spark.serializer.SerializerInstance;
 import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
 import org.jspecify.annotations.Nullable;
 import scala.Product2;
@@ -20,7 +19,7 @@ import scala.collection.AbstractIterator;
 final class Records<K, V> extends AbstractIterator<Product2<K, V>> {
   private final ReadTask task;
   private final ShuffleReadMetricsReporter metrics;
-  private final SerializerInstance serializer;
+  private final Deserializer deserializer;
   private final Sources sources;
   private final SparkPath sparkPath;
 
@@ -33,7 +32,7 @@ final class Records<K, V> extends AbstractIterator<Product2<K, V>> {
   Records(ReadTask task, Serializer serializer, Sources sources, SparkPath sparkPath) {
     this.task = task;
     this.metrics = task.metrics();
-    this.serializer = serializer.newInstance();
+    this.deserializer = new Deserializer(serializer);
     this.sources = sources;
     this.sparkPath = sparkPath;
     this.plain = new PlainStream(sources, task, serializer.supportsRelocationOfSerializedObjects());
@@ -46,7 +45,7 @@ final class Records<K, V> extends AbstractIterator<Product2<K, V>> {
         return false;
       }
       InputStream stream = nextStream();
-      current = stream == null ? null : serializer.deserializeStream(stream).asKeyValueIterator();
+      current = stream == null ? null : deserializer.open(stream);
     }
     return true;
   }
@@ -71,6 +70,7 @@ final class Records<K, V> extends AbstractIterator<Product2<K, V>> {
       return sparkPath.next();
     }
     finished = true;
+    deserializer.release();
     sources.close();
     task.context().taskMetrics().mergeShuffleReadMetrics();
     return null;

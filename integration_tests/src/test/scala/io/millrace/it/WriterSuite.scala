@@ -1,0 +1,193 @@
+package io.millrace.it
+
+import java.nio.file.Files
+import java.util.concurrent.CompletableFuture
+import java.util.concurrent.atomic.AtomicLong
+
+import io.millrace.it.support._
+import io.millrace.it.support.Cluster.ucx
+import org.apache.spark.{ShuffleDependency, SparkConf, SparkException, TaskContext}
+import org.apache.spark.deploy.SparkInternals
+import org.apache.spark.io.LZ4CompressionCodec
+import org.apache.spark.serializer.{JavaSerializer, KryoSerializer}
+import org.apache.spark.shuffle.WriterInternals
+import org.apache.spark.shuffle.WriterInternals.{Rival, shuffleFiles}
+import org.apache.spark.shuffle.sort.io.LocalDiskShuffleDataIO
+
+/** The writer under memory pressure, failure and cancellation, and where it stands aside. */
+class WriterSuite extends SparkSuite {
+  import WriterSuite._
+
+  private val local = new Shared(Cluster.local(Writing.UnaskedMemory -> "256k"))
+
+  private def write(cluster: Cluster, shuffle: Dependency): Run[Unit] =
+    cluster.observe(SparkInternals.runMapStage(cluster.sc, shuffle))
+
+  private def assertWhole(cluster: Cluster, shuffle: Dependency): Unit = {
+    val read = WriterInternals.readWithStockSpark(cluster.sc, shuffle)
+    val right = read.zipWithIndex.forall { case (records, p) =>
+      records == (p until Rows by read.size).map(row)
+    }
+    assert(right, "rows are lost or out of order")
+    assert(shuffleFiles.size == 3, "only the data, the index and the checksums stay")
+    WriterInternals.removeFiles(shuffle.shuffleId)
+    assertNothingLeft()
+  }
+
+  private def assertNothingLeft(): Unit = {
+    Patience.until("the task has ended")(memoryAtEnd.get >= 0)
+    assert(memoryAtEnd.get == 0)
+    assert(shuffleFiles.isEmpty)
+  }
+
+  private def assertFails(cluster: Cluster, shuffle: Dependency, message: String): Unit = {
+    val failure = intercept[SparkException](write(cluster, shuffle))
+    assert(failure.getCause.getMessage.contains(message))
+    assertNothingLeft()
+  }
+
+  test("its memory is accounted, and another operator of the task gets it on demand") {
+    val shuffle = withStep(local()) {
+      val task = TaskContext.get()
+      require(WriterInternals.memoryOf(task) > 1000000 && shuffleFiles.isEmpty)
+      new Rival(task).squeeze()
+      require(WriterInternals.memoryOf(task) == 0 && shuffleFiles.size == 1)
+    }
+    assert(write(local(), shuffle).spilledBytes > 0)
+    assertWhole(local(), shuffle)
+  }
+
+  test("a task that is granted no memory at all still ends") {
+    val shuffle = withStep(local()) {
+      val rival = new Rival(TaskContext.get())
+      rival.takeAll()
+      TaskContext.get().addTaskCompletionListener[Unit] { _ =>
+        rival.giveBack()
+      }
+    }
+    val run = write(local(), shuffle)
+    assert(run.spilledBytes > run.written(_.bytesWritten) * 3 / 4)
+    assertWhole(local(), shuffle)
+  }
+
+  test("another thread of the task may demand spills at any moment") {
+    val shuffle = withStep(local()) {
+      val task = TaskContext.get()
+      val rival = new Rival(task)
+      rival.squeeze()
+      @volatile var ended = false
+      val demands = CompletableFuture.runAsync { () =>
+        val deadline = Patience.Limit.fromNow
+        while (!ended && deadline.hasTimeLeft()) rival.squeeze()
+      }
+      task.addTaskCompletionListener[Unit] { _ =>
+        ended = true
+        demands.join()
+      }
+    }
+    assert(write(local(), shuffle).spilledBytes > 0)
+    assertWhole(local(), shuffle)
+  }
+
+  test("a spill that fails loses nothing, if the operator that demanded it goes on") {
+    val shuffle = withStep(local()) {
+      val directory = WriterInternals.localDirectory
+      val writer = WriterInternals.consumers(TaskContext.get()).maxBy(_.getUsed)
+      val away = Files.move(directory, directory.resolveSibling(s"${directory.getFileName}.away"))
+      try require(scala.util.Try(writer.spill()).isFailure)
+      finally Files.move(away, directory)
+    }
+    write(local(), shuffle)
+    assertWhole(local(), shuffle)
+  }
+
+  test("a spill that was cut short fails the task") {
+    val shuffle = withStep(local()) {
+      new Rival(TaskContext.get()).squeeze()
+      Files.write(shuffleFiles.head, Files.readAllBytes(shuffleFiles.head).dropRight(1))
+    }
+    assertFails(local(), shuffle, "were written")
+  }
+
+  test("a task that fails after a spill leaves nothing behind, even if it is by an Error") {
+    val shuffle = withStep(local()) {
+      new Rival(TaskContext.get()).squeeze()
+      require(shuffleFiles.nonEmpty)
+      throw new AssertionError("a bad row")
+    }
+    assertFails(local(), shuffle, "a bad row")
+  }
+
+  test("a task that fails while its file is half written leaves nothing behind") {
+    val cluster = local()
+    val rows = watched(cluster).map(n => if (n == 299) (Int.box(n), new Object) else row(n))
+    val shuffle = Writing.shuffle(rows, 300, new JavaSerializer(cluster.sc.getConf))
+    assertFails(cluster, shuffle, "not serializable")
+  }
+
+  test("a task that is cancelled after a spill leaves nothing behind") {
+    val cluster = local()
+    val gate = Gate(cluster)
+    val shuffle = withStep(cluster) {
+      new Rival(TaskContext.get()).squeeze()
+      gate.pass()
+    }
+    Patience.during(intercept[SparkException](write(cluster, shuffle))) {
+      gate.awaitTask()
+      assert(shuffleFiles.nonEmpty)
+      cluster.sc.cancelAllJobs()
+    }
+    assertNothingLeft()
+  }
+
+  Seq(
+    "it is turned off" -> ucx("writer.enabled", false),
+    "the codec is not Spark's" -> ("spark.io.compression.codec" -> classOf[OwnCodec].getName),
+    "a plugin stores the output" ->
+      ("spark.shuffle.sort.io.plugin.class" -> classOf[OwnStorage].getName)
+  ).foreach { case (reason, setting) =>
+    test(s"Spark's writer is used when $reason") {
+      val cluster = fresh(Cluster.local(setting))
+      val rows = watched(cluster).map(row).mapPartitions(Writing.expectingWriter(ours = false))
+      val shuffle = Writing.shuffle(rows, 7, new KryoSerializer(cluster.sc.getConf))
+      write(cluster, shuffle)
+      assertWhole(cluster, shuffle)
+    }
+  }
+}
+
+object WriterSuite {
+  private type Dependency = ShuffleDependency[Integer, Any, Any]
+
+  private val Rows = 60000
+
+  /** What the last map task held as it ended, before Spark took it back; -1 until then. */
+  private val memoryAtEnd = new AtomicLong
+
+  private def row(n: Int): (Integer, AnyRef) = (n, s"row $n " * 10)
+
+  /** The numbers of one map's rows. */
+  private def watched(cluster: Cluster) = {
+    memoryAtEnd.set(-1)
+    cluster.sc.parallelize(0 until Rows, 1).mapPartitions { numbers =>
+      TaskContext.get().addTaskCompletionListener[Unit] { task =>
+        memoryAtEnd.set(WriterInternals.memoryOf(task))
+      }
+      numbers
+    }
+  }
+
+  /** A shuffle whose map task takes this step when the writer has a third of its rows. */
+  private def withStep(cluster: Cluster)(step: => Unit): Dependency = {
+    val rows = watched(cluster).map { n =>
+      if (n == Rows / 3) step
+      row(n)
+    }
+    val checked = rows.mapPartitions(Writing.expectingWriter(ours = true))
+    Writing.shuffle(checked, 7, new KryoSerializer(cluster.sc.getConf))
+  }
+
+  class OwnCodec(conf: SparkConf) extends LZ4CompressionCodec(conf)
+
+  class OwnStorage(conf: SparkConf) extends LocalDiskShuffleDataIO(conf)
+}

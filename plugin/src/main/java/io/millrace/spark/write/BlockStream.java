@@ -1,0 +1,27 @@
+package io.millrace.spark.write;
+
+import java.io.IOException;
+import java.io.OutputStream;
+
+/**
+ * A stream that carries one block after another. Serializers and codecs flush and close what they
+ * write to, so both do nothing here.
+ */
+abstract class BlockStream extends OutputStream {
+  private final byte[] single = new byte[1];
+
+  @Override
+  public abstract void write(byte[] bytes, int offset, int length) throws IOException;
+
+  @Override
+  public final void write(int value) throws IOException {
+    single[0] = (byte) value;
+    write(single, 0, 1);
+  }
+
+  /** Passes on all of the current block. A block without bytes stays empty. */
+  void endBlock() throws IOException {}
+
+  /** Frees what the garbage collector would not. */
+  void release() {}
+}

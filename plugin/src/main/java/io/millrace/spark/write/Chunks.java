@@ -1,0 +1,86 @@
+package io.millrace.spark.write;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The bytes of each partition, as a chain of chunks that are cut from shared pages. A partition's
+ * chunks double in size, so small partitions waste little and large ones are read in long runs.
+ */
+final class Chunks {
+  private static final int SMALLEST_CHUNK = 256;
+  private static final int LARGEST_CHUNK = 32 * 1024;
+
+  private final @Nullable Chunk[] first;
+  private final @Nullable Chunk[] last;
+  private byte[] page = new byte[0];
+  private int pageUsed;
+  private long pageBytes;
+
+  Chunks(int partitions) {
+    first = new Chunk[partitions];
+    last = new Chunk[partitions];
+  }
+
+  /** The size of all pages. */
+  long pageBytes() {
+    return pageBytes;
+  }
+
+  void addPage(int bytes) {
+    page = new byte[bytes];
+    pageUsed = 0;
+    pageBytes += bytes;
+  }
+
+  /** Takes some of the bytes and says how many; none if it needs a page first. */
+  int append(int partition, byte[] bytes, int offset, int length) {
+    Chunk chunk = last[partition];
+    if (chunk == null || chunk.end == chunk.limit) {
+      if (pageUsed == page.length) {
+        return 0;
+      }
+      chunk = extend(partition, chunk);
+    }
+    int count = Math.min(length, chunk.limit - chunk.end);
+    System.arraycopy(bytes, offset, chunk.page, chunk.end, count);
+    chunk.end += count;
+    return count;
+  }
+
+  private Chunk extend(int partition, @Nullable Chunk full) {
+    int wanted = full == null ? 0 : Math.min(2 * (full.limit - full.start), LARGEST_CHUNK);
+    int size = Math.min(Math.max(wanted, SMALLEST_CHUNK), page.length - pageUsed);
+    Chunk chunk = new Chunk(page, pageUsed, size);
+    pageUsed += size;
+    if (full == null) {
+      first[partition] = chunk;
+    } else {
+      full.next = chunk;
+    }
+    last[partition] = chunk;
+    return chunk;
+  }
+
+  void copy(int partition, OutputStream target) throws IOException {
+    for (Chunk chunk = first[partition]; chunk != null; chunk = chunk.next) {
+      target.write(chunk.page, chunk.start, chunk.end - chunk.start);
+    }
+  }
+
+  private static final class Chunk {
+    final byte[] page;
+    final int start;
+    final int limit;
+    int end;
+    @Nullable Chunk next;
+
+    Chunk(byte[] page, int start, int size) {
+      this.page = page;
+      this.start = start;
+      this.limit = start + size;
+      this.end = start;
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package io.millrace.spark.write;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.function.Supplier;
+import org.apache.spark.network.util.JavaUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Compresses or encrypts through Spark's own streams. */
+final class WrappedStream extends BlockStream {
+  private final Supplier<OutputStream> opener;
+  private final boolean reusable;
+  private @Nullable OutputStream stream;
+
+  private WrappedStream(Supplier<OutputStream> opener, boolean reusable) {
+    this.opener = opener;
+    this.reusable = reusable;
+  }
+
+  static WrappedStream forEachBlock(Supplier<OutputStream> opener) {
+    return new WrappedStream(opener, false);
+  }
+
+  /** For a stream whose output can be read from any point at which it was flushed. */
+  static WrappedStream forAllBlocks(Supplier<OutputStream> opener) {
+    return new WrappedStream(opener, true);
+  }
+
+  @Override
+  public void write(byte[] bytes, int offset, int length) throws IOException {
+    if (length == 0) {
+      return; // Opening would write a header.
+    }
+    if (stream == null) {
+      stream = opener.get();
+    }
+    stream.write(bytes, offset, length);
+  }
+
+  @Override
+  void endBlock() throws IOException {
+    if (stream == null) {
+      return;
+    }
+    if (reusable) {
+      stream.flush();
+    } else {
+      stream.close();
+      stream = null;
+    }
+  }
+
+  @Override
+  void release() {
+    JavaUtils.closeQuietly(stream);
+    stream = null;
+  }
+}

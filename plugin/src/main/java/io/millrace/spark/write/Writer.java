@@ -1,0 +1,77 @@
+package io.millrace.spark.write;
+
+import io.millrace.spark.compat.SparkVersion;
+import java.io.File;
+import java.io.IOException;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.scheduler.MapStatus;
+import org.apache.spark.shuffle.IndexShuffleBlockResolver;
+import org.apache.spark.shuffle.ShuffleWriter;
+import org.apache.spark.shuffle.sort.SortShuffleWriter;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+import scala.Product2;
+import scala.collection.Iterator;
+
+/** Gathers a map task's records by partition, writes them in one pass, and commits the file. */
+public final class Writer<K, V> extends ShuffleWriter<K, V> {
+  private final WriteTask task;
+  private final IndexShuffleBlockResolver resolver;
+  private long[] lengths = new long[0];
+  private @Nullable MapStatus status;
+
+  public Writer(WriteTask task, IndexShuffleBlockResolver resolver) {
+    this.task = task;
+    this.resolver = resolver;
+  }
+
+  /** Cleans up by itself, since Spark does not call {@link #stop} after an {@link Error}. */
+  @Override
+  @SuppressWarnings("unchecked") // Only the dependency's own functions look at keys and values.
+  public void write(Iterator<Product2<K, V>> records) throws IOException {
+    Iterator<?> untyped = records;
+    try (Partitions partitions = newPartitions()) {
+      partitions.insertAll((Iterator<Product2<Object, Object>>) untyped);
+      commit(partitions);
+    }
+    status =
+        SparkVersion.newMapStatus(
+            SparkEnv.get().blockManager().shuffleServerId(), lengths, task.mapId());
+  }
+
+  /** Records are serialized at once exactly where Spark does so, for callers then reuse them. */
+  private Partitions newPartitions() {
+    boolean atOnce =
+        SortShuffleWriter.shouldBypassMergeSort(SparkEnv.get().conf(), task.dependency())
+            || (task.relocatable() && !task.dependency().mapSideCombine());
+    return atOnce ? new SerializedPartitions(task) : new ObjectPartitions(task);
+  }
+
+  private void commit(Partitions partitions) throws IOException {
+    int shuffleId = task.dependency().shuffleId();
+    File temporary = resolver.createTempFile(resolver.getDataFile(shuffleId, task.mapId()));
+    try (BlockFile file = new BlockFile(temporary, task)) {
+      long records = partitions.writeTo(file);
+      file.finish();
+      long start = System.nanoTime();
+      lengths = file.lengths();
+      resolver.writeMetadataFileAndCommit(
+          shuffleId, task.mapId(), lengths, file.checksums(), temporary);
+      task.metrics().incWriteTime(file.writeNanos() + System.nanoTime() - start);
+      task.metrics().incBytesWritten(file.size());
+      task.metrics().incRecordsWritten(records);
+    }
+  }
+
+  @Override
+  public Option<MapStatus> stop(boolean success) {
+    Option<MapStatus> result = Option.apply(success ? status : null);
+    status = null;
+    return result;
+  }
+
+  @Override
+  public long[] getPartitionLengths() {
+    return lengths;
+  }
+}
