@@ -8,15 +8,14 @@ import io.millrace.testing.Await;
 import io.millrace.testing.Blocks;
 import io.millrace.testing.PeerProcess;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 
 /** The soak's phases, on one UCX version. docs/soak.md describes them. */
 final class Soak {
-  private static final Duration GIVE_UP_LIMIT = Duration.ofSeconds(15);
-  private static final Duration SETTLE_LIMIT = Duration.ofSeconds(90);
+  private static final double GIVE_UP_SECONDS = 15;
+  private static final double SETTLE_SECONDS = 90;
 
   private interface Repeatable {
     void run(int count) throws Exception;
@@ -140,7 +139,7 @@ final class Soak {
     double seconds = secondsSince(since);
     report("with default settings, %s given up after %.1f s".formatted(what, seconds));
     assertThat(outcome).matches("(TIMED_OUT|CONNECTION_LOST) .*");
-    assertThat(seconds).isLessThan(GIVE_UP_LIMIT.toSeconds());
+    assertThat(seconds).isLessThan(GIVE_UP_SECONDS);
   }
 
   private void awaitOneConnection() {
@@ -157,7 +156,7 @@ final class Soak {
     do {
       Thread.sleep(500);
       after = Footprint.of(peer);
-    } while (!after.isWithin(before) && secondsSince(start) < SETTLE_LIMIT.toSeconds());
+    } while (!after.isWithin(before) && secondsSince(start) < SETTLE_SECONDS);
     report("  %s: %s".formatted(peer.descriptor().name(), after.since(before)));
     assertThat(after.isWithin(before)).as("the footprint is flat").isTrue();
   }

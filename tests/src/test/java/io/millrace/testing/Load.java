@@ -49,9 +49,10 @@ final class Load {
       while (isRunning()) {
         Verifier verifier = new Verifier(blocks);
         try (Fetch fetch = reader.fetch(peer, blocks)) {
-          Outcome outcome;
-          while ((outcome = verifier.step(fetch)) instanceof Chunk) {
+          Outcome outcome = verifier.step(fetch);
+          while (outcome instanceof Chunk) {
             chunks.incrementAndGet();
+            outcome = verifier.step(fetch);
           }
           if (outcome instanceof Outcome.Failed) {
             first.complete(outcome);

@@ -10,9 +10,18 @@ import java.util.concurrent.TimeUnit;
 final class Sleeper {
   private static final int POLLFD_BYTES = 8;
 
+  /**
+   * A worker refuses to sleep while a peer's shared-memory queue is full, which for a dead peer is
+   * for ever. After this many refusals without progress it is polled between naps.
+   */
+  private static final int PATIENCE = 2000;
+
+  private static final int LONGEST_NAP_MILLIS = 20;
+
   private final int wakeFd;
   private final Memory pollFds;
   private final Memory wakeCount = new Memory(Long.BYTES);
+  private long refusals;
   private boolean closed;
 
   Sleeper(int maxWorkers) throws IOException {
@@ -26,15 +35,23 @@ final class Sleeper {
     watch(0, wakeFd);
   }
 
+  /** Says that the workers have done something. */
+  void noteProgress() {
+    refusals = 0;
+  }
+
   void sleep(List<Worker> workers, long nanos) {
     int count = 1;
-    for (Worker worker : workers) {
-      if (!worker.arm()) {
-        return;
-      }
-      watch(count++, worker.eventFd());
-    }
     int millis = (int) Math.min(Integer.MAX_VALUE, TimeUnit.NANOSECONDS.toMillis(nanos) + 1);
+    for (Worker worker : workers) {
+      if (worker.arm()) {
+        watch(count++, worker.eventFd());
+      } else if (++refusals < PATIENCE) {
+        return;
+      } else {
+        millis = Math.min(millis, refusals < 2 * PATIENCE ? 1 : LONGEST_NAP_MILLIS);
+      }
+    }
     if (Libc.poll(pollFds, count, millis) > 0 && pollFds.getShort(6) != 0) {
       Libc.eventfd_read(wakeFd, wakeCount);
     }

@@ -101,6 +101,10 @@ public final class UcxContext {
     return UcxOptions.digest(version, worker.getMaxAmHeaderSize(), settings);
   }
 
+  boolean mayShareMemory() {
+    return settings.get(Settings.SHARED_MEMORY);
+  }
+
   long addressOf(Window window) {
     return memory.getAddress() + window.offset();
   }

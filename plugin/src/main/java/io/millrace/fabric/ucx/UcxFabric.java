@@ -49,7 +49,8 @@ public final class UcxFabric implements Dialer, Poller {
       }
     }
     if (workers.size() == MAX_WORKERS) {
-      workers.get(0).retire();
+      // One without links is closing already, or never will.
+      workers.stream().filter(Worker::hasLinks).findFirst().ifPresent(Worker::retire);
       throw new IOException(
           "all %d UCX workers are in use, until the oldest has drained".formatted(MAX_WORKERS));
     }
@@ -67,6 +68,9 @@ public final class UcxFabric implements Dialer, Poller {
     for (Runnable event = events.poll(); event != null; event = events.poll()) {
       worked = true;
       event.run();
+    }
+    if (worked) {
+      sleeper.noteProgress();
     }
     workers.removeIf(Worker::closeIfUnused);
     return worked;

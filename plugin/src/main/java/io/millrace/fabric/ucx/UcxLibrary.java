@@ -1,17 +1,24 @@
 package io.millrace.fabric.ucx;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import io.millrace.config.Settings;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Loads UCX into this process, once, without harm to the JVM. */
 public final class UcxLibrary {
+  private static final Logger LOG = LoggerFactory.getLogger(UcxLibrary.class);
   private static final String FILE = "libucp.so.0";
 
   private static @Nullable String loadedFrom;
@@ -61,6 +68,24 @@ public final class UcxLibrary {
             .mapToInt(Integer::parseInt)
             .toArray();
     return Arrays.compare(version, new int[] {major, minor}) < 0;
+  }
+
+  /**
+   * Whether the loaded UCX was built with assertions, as Debian's is. UCX has no call that says so,
+   * so this looks for the text of the one that matters.
+   */
+  static boolean abortsOnASecondCompletion() {
+    try {
+      for (String mapping : Files.readAllLines(Path.of("/proc/self/maps"), ISO_8859_1)) {
+        if (mapping.contains("/libuct.so")) {
+          Path file = Path.of(mapping.substring(mapping.indexOf('/')));
+          return Files.readString(file, ISO_8859_1).contains("comp->count > 0");
+        }
+      }
+    } catch (IOException | InvalidPathException e) {
+      LOG.debug("Could not read UCX's library.", e);
+    }
+    return true;
   }
 
   /** UCX reads these as it loads, so its own configuration API comes too late. */

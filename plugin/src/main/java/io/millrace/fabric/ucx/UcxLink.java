@@ -11,6 +11,7 @@ import io.millrace.wire.Limits;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
@@ -36,6 +37,7 @@ final class UcxLink implements Link {
   private final UcpEndpoint endpoint;
   private final long id;
   private final Queue<Runnable> earlySends = new ArrayDeque<>();
+  private final List<Completion> sends = new ArrayList<>();
   private final Set<HeldOffer> offers = new HashSet<>();
   private Set<String> transports = Set.of();
   private State state = State.CONNECTING;
@@ -89,7 +91,8 @@ final class UcxLink implements Link {
       earlySends.add(() -> send(header, body, length, mode, done));
       return;
     }
-    Operation send = worker.begin(done);
+    sends.add(done);
+    Operation send = worker.begin(succeeded -> endSend(done, succeeded));
     if (state != State.UP) {
       send.complete(false);
       return;
@@ -120,6 +123,10 @@ final class UcxLink implements Link {
     runEarlySends();
     List.copyOf(offers).forEach(HeldOffer::decline);
     worker.closeEndpoint(id, endpoint);
+    if (!transports.isEmpty() && transports.stream().allMatch(name -> name.endsWith("/memory"))) {
+      // While the peer's queue is full, UCX neither cancels these nor reads their windows again.
+      List.copyOf(sends).forEach(done -> worker.later(() -> endSend(done, false)));
+    }
   }
 
   void retire() {
@@ -157,7 +164,17 @@ final class UcxLink implements Link {
       fail("UCX could not connect");
     } else if (state == State.CONNECTING) {
       state = State.UP;
+      if (context.mayShareMemory()) {
+        // Closing needs to know, and a failed endpoint cannot say.
+        transports = EndpointInfo.transports(id);
+      }
       runEarlySends();
+    }
+  }
+
+  private void endSend(Completion done, boolean succeeded) {
+    if (sends.remove(done)) {
+      done.onComplete(succeeded);
     }
   }
 

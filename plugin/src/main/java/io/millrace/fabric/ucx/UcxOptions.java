@@ -40,6 +40,12 @@ public final class UcxOptions {
     setTransport(params, "TCP_", "RX_SEG_SIZE", SEGMENT_SIZE);
     // A blocking connect would stall the loop for minutes on a host that drops packets.
     setTransport(params, "TCP_", "CONN_NB", "y");
+    if (UcxLibrary.abortsOnASecondCompletion()) {
+      // UCX completes a half-sent zero-copy segment twice if the peer resets the connection.
+      params.setConfig("ZCOPY_THRESH", "inf");
+      // The protocols that UCX has used since 1.16 ignore that threshold in a rendezvous.
+      params.setConfig("PROTOS", "^rndv/am/zcopy");
+    }
     return params;
   }
 
@@ -54,7 +60,8 @@ public final class UcxOptions {
         .keySet()
         .removeIf(name -> !name.startsWith("UCX_") || LOCAL_VARIABLES.matcher(name).matches());
     entries.put("the UCX version", version);
-    entries.put("the UCX segment size", Long.toString(maxHeader));
+    // Rounded up, since the room for UCX's own header differs by a few bytes from host to host.
+    entries.put("the UCX segment size", (maxHeader + 1023) / 1024 + "k");
     entries.put(Settings.WINDOW_SIZE.key(), settings.get(Settings.WINDOW_SIZE).toString());
     entries.put(Settings.SHARED_MEMORY.key(), settings.get(Settings.SHARED_MEMORY).toString());
     return new Digest(entries);

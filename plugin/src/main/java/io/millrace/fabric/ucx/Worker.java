@@ -81,6 +81,10 @@ final class Worker {
     return link;
   }
 
+  boolean hasLinks() {
+    return !links.isEmpty();
+  }
+
   /** Takes no more links, and asks those that it has to close. */
   void retire() {
     retired = true;

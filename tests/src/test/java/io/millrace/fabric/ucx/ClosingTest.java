@@ -58,7 +58,8 @@ class ClosingTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   @Tag(Loopback.UCX)
-  void letsGoOfAWindowForGoodWhenALinkIsClosed(boolean sharedMemory) throws Exception {
+  void neitherCrashesNorTouchesAWindowAgainAfterAForcedClose(boolean sharedMemory)
+      throws Exception {
     List<String> overrides = List.of("sharedMemory=" + sharedMemory);
     try (ChildJvm child = new ChildJvm(ForcedCloses.class, Map.of(), overrides)) {
       assertThat(child.finish()).isZero();

@@ -13,6 +13,7 @@ import io.millrace.testing.Loopback;
 import io.millrace.testing.PeerOptions;
 import io.millrace.testing.PeerProcess;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.util.List;
 import java.util.stream.Stream;
@@ -32,10 +33,10 @@ class PortsTest {
         PeerProcess reader = PeerProcess.with().start("reader", server)) {
       reader.fetchAll(server);
       int port = server.ports().get(0);
-      try (Socket unfinished = new Socket(LOOPBACK, port)) {
+      try (Socket unfinished = new Socket(InetAddress.getLoopbackAddress(), port)) {
         unfinished.getOutputStream().write(new byte[] {1, 2, 3});
         for (String probe : List.of("", "\n", "1234567", "GET /health HTTP/1.1\r\n\r\n")) {
-          try (Socket socket = new Socket(LOOPBACK, port)) {
+          try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
             socket.getOutputStream().write(probe.getBytes(US_ASCII));
           }
         }
