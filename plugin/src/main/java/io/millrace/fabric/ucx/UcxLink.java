@@ -65,7 +65,7 @@ final class UcxLink implements Link {
     }
     id = endpoint.getNativeId();
     // A send that is queued while a shared-memory connection fails crashes UCX.
-    worker.begin(this::onFlushedAndTell).start(endpoint::flushNonBlocking);
+    worker.begin(this::onFlushed).start(endpoint::flushNonBlocking);
   }
 
   long id() {
@@ -169,6 +169,7 @@ final class UcxLink implements Link {
         transports = EndpointInfo.transports(id);
       }
       runEarlySends();
+      tell(listener::onUp);
     }
   }
 
@@ -181,13 +182,6 @@ final class UcxLink implements Link {
   private void runEarlySends() {
     while (!earlySends.isEmpty()) {
       earlySends.remove().run();
-    }
-  }
-
-  private void onFlushedAndTell(boolean succeeded) {
-    onFlushed(succeeded);
-    if (state == State.UP) {
-      listener.onUp();
     }
   }
 
