@@ -8,6 +8,7 @@ import com.typesafe.config.ConfigRenderOptions;
 import com.typesafe.config.ConfigSyntax;
 import com.typesafe.config.ConfigValueFactory;
 import io.millrace.wire.Bytes;
+import io.millrace.wire.Digest;
 import io.millrace.wire.Limits;
 import java.util.Base64;
 import java.util.Map;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.config.Settings;
+import io.millrace.wire.Digest;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.connection.PeerState;
 import io.millrace.fetch.Outcome;
-import io.millrace.membership.Digest;
 import io.millrace.membership.Listing;
 import io.millrace.metrics.Counter;
 import io.millrace.serve.ReaderState;
@@ -16,6 +15,7 @@ import io.millrace.testing.Verifier;
 import io.millrace.transport.SimPeer;
 import io.millrace.wire.BlockId;
 import io.millrace.wire.Cause;
+import io.millrace.wire.Digest;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

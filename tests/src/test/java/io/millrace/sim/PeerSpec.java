@@ -2,11 +2,11 @@ package io.millrace.sim;
 
 import io.millrace.config.Settings;
 import io.millrace.connection.Secret;
-import io.millrace.membership.Digest;
 import io.millrace.membership.Directory;
 import io.millrace.serve.BlockStore;
 import io.millrace.testing.PatternBlocks;
 import io.millrace.wire.Bytes;
+import io.millrace.wire.Digest;
 import io.millrace.wire.Header;
 import java.time.Duration;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package io.millrace.fabric.ucx;
 
 import io.millrace.config.Settings;
-import io.millrace.membership.Digest;
 import io.millrace.memory.Arena;
 import io.millrace.memory.Window;
+import io.millrace.wire.Digest;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.millrace.fabric.ucx;
 
 import io.millrace.config.Settings;
-import io.millrace.membership.Digest;
+import io.millrace.wire.Digest;
 import java.util.Collections;
 import java.util.List;
 import java.util.SortedMap;

@@ -1,8 +1,8 @@
 package io.millrace.fabric.ucx;
 
 import io.millrace.fabric.Port;
-import io.millrace.membership.Digest;
 import io.millrace.wire.Bytes;
+import io.millrace.wire.Digest;
 
 /** A server's worker, which stays open without links. */
 public final class UcxPort implements Port {

@@ -1,4 +1,4 @@
-package io.millrace.membership;
+package io.millrace.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
