@@ -56,6 +56,7 @@ final class Faults {
     try (PeerProcess bystander =
         cluster.onNearHost("timeout=60s").start("bystander" + ++serial, server)) {
       reader.meet(bystander);
+      int serverPort = server.ports().get(0);
       List<Kind> round = new ArrayList<>();
       for (int i = 1; i <= count; i++) {
         if (round.isEmpty()) {
@@ -66,6 +67,9 @@ final class Faults {
         try {
           inject(kind, bystander);
           cluster.awaitFullPools();
+          reader.reconnect(server);
+          // Each timeout in a row doubles the back-off. A lost connection ends the row.
+          reader.cut(serverPort);
           reader.reconnect(server);
         } finally {
           System.out.printf(

@@ -86,7 +86,7 @@ final class PeerMain {
       case "end" -> inWords(requireNonNull(loads.remove(name)).end());
       case "stop" -> inWords(requireNonNull(loads.remove(name)).stop().end());
       case "forget" -> done(() -> files.forgetShuffle(Integer.parseInt(name)));
-      case "cut" -> Sockets.cut(port -> true);
+      case "cut" -> Sockets.cut(port -> name.isEmpty() || port == Integer.parseInt(name));
       case "ports" -> Sockets.listeningPorts();
       case "windows" -> transport().state().windowsInUse();
       case "readers" -> transport().state().readers().size();

@@ -95,6 +95,11 @@ public final class PeerProcess implements AutoCloseable {
     assertThat(number("cut")).as("connections cut").isPositive();
   }
 
+  /** Breaks this peer's connection to a server's port, if it has one. */
+  public void cut(int port) throws IOException {
+    number("cut " + port);
+  }
+
   /** The ports that it listens on: one for each worker. */
   public List<Integer> ports() throws IOException {
     return Pattern.compile("\\d+")

@@ -18,7 +18,7 @@ public final class Sockets {
   private static final String LISTENING = "0A";
   private static final int SHUT_RDWR = 2;
 
-  private record Entry(int descriptor, int localPort) {}
+  private record Entry(int descriptor, int localPort, int remotePort) {}
 
   private Sockets() {}
 
@@ -27,10 +27,15 @@ public final class Sockets {
     return inState(LISTENING).stream().map(Entry::localPort).toList();
   }
 
-  /** Breaks the connections on some local ports, so that both ends notice; returns how many. */
-  public static int cut(IntPredicate localPort) throws IOException {
+  /**
+   * Breaks the connections that have certain ports at either end, so that both ends notice; returns
+   * how many.
+   */
+  public static int cut(IntPredicate port) throws IOException {
     List<Entry> chosen =
-        inState(ESTABLISHED).stream().filter(entry -> localPort.test(entry.localPort())).toList();
+        inState(ESTABLISHED).stream()
+            .filter(entry -> port.test(entry.localPort()) || port.test(entry.remotePort()))
+            .toList();
     for (Entry entry : chosen) {
       NativeLibrary.getProcess()
           .getFunction("shutdown")
@@ -57,7 +62,9 @@ public final class Sockets {
       String[] columns = row.strip().split("[ :]+", -1);
       Integer descriptor = columns[5].equals(state) ? descriptors.get(socket(columns[13])) : null;
       if (descriptor != null) {
-        found.add(new Entry(descriptor, Integer.parseInt(columns[2], 16)));
+        found.add(
+            new Entry(
+                descriptor, Integer.parseInt(columns[2], 16), Integer.parseInt(columns[4], 16)));
       }
     }
     return found;

@@ -26,6 +26,8 @@ final class Libc {
 
   static native int poll(Pointer fds, long count, int timeoutMillis);
 
+  static native int shutdown(int fd, int how);
+
   static native int close(int fd);
 
   static native @Nullable Pointer fmemopen(Pointer buffer, long size, String mode);

@@ -36,6 +36,8 @@ final class UcxLink implements Link {
   private final Listener listener;
   private final UcpEndpoint endpoint;
   private final long id;
+  // Empty on a server, whose endpoint UCX has made already.
+  private final Set<String> socketOwners = new HashSet<>();
   private final Queue<Runnable> earlySends = new ArrayDeque<>();
   private final List<Completion> sends = new ArrayList<>();
   private final Set<HeldOffer> offers = new HashSet<>();
@@ -46,6 +48,7 @@ final class UcxLink implements Link {
     this.worker = worker;
     this.context = context;
     this.listener = listener;
+    Set<String> others = worker.sockets().writers();
     try (Memory memory = new Memory(Limits.ADDRESS_BYTES)) {
       // UCX takes an address without its length, so even a short one must not end the memory.
       memory.clear();
@@ -58,12 +61,13 @@ final class UcxLink implements Link {
                       .setUcpAddress(address)
                       // This also keeps a peer's late data out of a window that is reused.
                       .setPeerErrorHandlingMode()
-                      .setErrorHandler(
-                          (ep, status, message) -> fail("UCX reports \"" + message + "\"")));
+                      .setErrorHandler((ep, status, message) -> onError(message)));
     } catch (UcxException e) {
       throw new IOException("UCX could not connect: " + e.getMessage(), e);
     }
     id = endpoint.getNativeId();
+    socketOwners.addAll(worker.sockets().writers());
+    socketOwners.removeAll(others);
     // A send that is queued while a shared-memory connection fails crashes UCX.
     worker.begin(this::onFlushed).start(endpoint::flushNonBlocking);
   }
@@ -122,6 +126,7 @@ final class UcxLink implements Link {
     state = State.CLOSED;
     runEarlySends();
     List.copyOf(offers).forEach(HeldOffer::decline);
+    worker.sockets().shutDown(socketOwners);
     worker.closeEndpoint(id, endpoint);
     if (!transports.isEmpty() && transports.stream().allMatch(name -> name.endsWith("/memory"))) {
       // While the peer's queue is full, UCX neither cancels these nor reads their windows again.
@@ -148,6 +153,12 @@ final class UcxLink implements Link {
     HeldOffer offer = new HeldOffer(data);
     tell(() -> listener.onRendezvous(header, offer));
     offers.add(offer);
+  }
+
+  private void onError(String message) {
+    // UCX closes their sockets, and frees them.
+    socketOwners.clear();
+    fail("UCX reports \"" + message + "\"");
   }
 
   private void tell(Runnable event) {

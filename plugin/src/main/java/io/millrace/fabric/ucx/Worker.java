@@ -40,6 +40,7 @@ final class Worker {
   private final UcpWorker ucp;
   private final Bytes address;
   private final int eventFd;
+  private final WorkerSockets sockets;
   // By native endpoint. This also keeps the endpoints alive, which JUCX holds only weakly.
   private final Map<Long, UcxLink> links = new HashMap<>();
   private final Set<Bytes> dialled = new HashSet<>();
@@ -55,6 +56,7 @@ final class Worker {
     ucp = context.openWorker();
     address = new Bytes(copy(ucp.getAddress()));
     eventFd = ucp.getEventFD();
+    sockets = new WorkerSockets(eventFd);
     ucp.setAmRecvHandler(MESSAGE_ID, this::onMessage, UcpConstants.UCP_AM_FLAG_WHOLE_MSG);
   }
 
@@ -121,6 +123,10 @@ final class Worker {
       context.closeWorker(ucp);
     }
     return unused;
+  }
+
+  WorkerSockets sockets() {
+    return sockets;
   }
 
   UcpWorker ucp() {

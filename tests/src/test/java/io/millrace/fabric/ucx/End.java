@@ -36,6 +36,7 @@ final class End implements Link.Listener, AutoCloseable {
   private @Nullable Offer offer;
   private @Nullable Boolean succeeded;
   private boolean started;
+  private boolean broken;
   private boolean closed;
 
   End(UcxContext context, Budget budget) throws IOException {
@@ -99,6 +100,10 @@ final class End implements Link.Listener, AutoCloseable {
     return Boolean.TRUE.equals(succeeded);
   }
 
+  boolean isBroken() {
+    return broken;
+  }
+
   boolean holdsOnly(byte value) {
     return window.bytes().equals(filled(value));
   }
@@ -122,7 +127,9 @@ final class End implements Link.Listener, AutoCloseable {
   }
 
   @Override
-  public void onBroken(String reason) {}
+  public void onBroken(String reason) {
+    broken = true;
+  }
 
   @Override
   public void onRetire() {}

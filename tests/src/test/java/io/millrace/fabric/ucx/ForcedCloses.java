@@ -34,6 +34,8 @@ final class ForcedCloses {
     cases.add(ForcedCloses::serverClosesBehindAFullQueue);
     if (!context.mayShareMemory()) {
       cases.add(ForcedCloses::readerResetsInMidSegment);
+      cases.add(ForcedCloses::bothCloseInMidSegment);
+      cases.add(ForcedCloses::readerClosesWithoutAGoodbye);
     }
     for (BiConsumer<End, End> next : cases) {
       try (End server = new End(context, arena.serving());
@@ -90,6 +92,31 @@ final class ForcedCloses {
     reader.close();
 
     End.drive("every send completes", () -> open.get() == 0, server);
+  }
+
+  private static void bothCloseInMidSegment(End server, End reader) {
+    reader.receive();
+    flood(server);
+    server.closeAndReuse();
+    server.step();
+    // The server's socket becomes writable, and then readable too.
+    for (int step = 0; step < 60; step++) {
+      reader.step();
+    }
+
+    reader.closeAndReuse();
+
+    takeTurns(reader, server, 60);
+  }
+
+  /** UCX's own closing message, which crashes a server only by chance, would not break the link. */
+  private static void readerClosesWithoutAGoodbye(End server, End reader) {
+    reader.receive();
+
+    reader.closeAndReuse();
+
+    takeTurns(reader, server, 60);
+    assertThat(server.isBroken()).as("the server has lost its socket").isTrue();
   }
 
   /** Sends more than a frozen reader has room for, and counts the sends that are open. */

@@ -76,7 +76,7 @@ class ReconnectionTest {
         int port = startServer(name, directory, servers);
         reconnect(reader, name);
         for (int i = 0; i < cuts; i++) {
-          assertThat(Sockets.cut(local -> local == port)).isOne();
+          assertThat(Sockets.cut(either -> either == port)).isPositive();
           Await.until("the reader notices", () -> !isOpen(reader, name));
           reconnect(reader, name);
           assertThat(Sockets.listeningPorts().size() - others - servers.size())
