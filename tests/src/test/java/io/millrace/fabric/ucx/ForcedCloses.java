@@ -131,9 +131,9 @@ final class ForcedCloses {
     return open;
   }
 
-  private static void takeTurns(End server, End reader, int steps) {
+  private static void takeTurns(End first, End second, int steps) {
     for (int step = 0; step < steps; step++) {
-      (step % 2 == 0 ? server : reader).step();
+      (step % 2 == 0 ? first : second).step();
     }
   }
 }
