@@ -56,7 +56,7 @@ public record Descriptor(
       return new Descriptor(
           json.getString("name"),
           json.getString("host"),
-          json.getLong("incarnation"),
+          Long.parseLong(json.getString("incarnation")),
           json.getInt("protocolVersion"),
           json.getString("address"),
           new Digest(digest));
@@ -74,7 +74,8 @@ public record Descriptor(
                 "host",
                 host,
                 "incarnation",
-                incarnation,
+                // As text, since tools that read JSON round a number of 64 bits.
+                Long.toString(incarnation),
                 "protocolVersion",
                 protocolVersion,
                 "address",

@@ -45,6 +45,9 @@ public final class StaticDirectory implements Directory {
             e);
       }
     }
+    if (directory.listings.isEmpty()) {
+      throw new IOException(file + " lists no peers.");
+    }
     return directory;
   }
 

@@ -30,6 +30,16 @@ class StaticDirectoryTest {
     assertThat(peers.lookup("c").join()).isEqualTo(new Listing.NotReady());
   }
 
+  @Test
+  void refusesAnEmptyListAndAnIncarnationThatWasRounded() throws IOException {
+    Path empty = Files.writeString(directory.resolve("empty"), "\n");
+    String rounded = B.toJson().replace("\"" + Long.MAX_VALUE + "\"", "9.223372036854776E18");
+
+    assertThatThrownBy(() -> StaticDirectory.read(empty)).hasMessageContaining("lists no peers");
+    assertThatThrownBy(() -> Descriptor.fromJson(rounded))
+        .hasMessageContaining("9.223372036854776E18");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"host-b:1234", "{\"name\":\"b\"}", "[1]"})
   void namesTheLineThatIsNoDescriptor(String line) throws IOException {
