@@ -8,6 +8,7 @@ import io.millrace.bench.path.RmaTarget;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -26,6 +27,9 @@ import picocli.CommandLine.Option;
 final class ServeCommand implements Callable<Integer> {
   @Option(names = "--path", required = true)
   PathName path;
+
+  @Option(names = "--host", required = true)
+  InetAddress host;
 
   @Option(names = "--address-file", required = true)
   Path addressFile;
@@ -50,7 +54,7 @@ final class ServeCommand implements Callable<Integer> {
 
   private DataPath.Server start() throws IOException {
     return rmaBytes > 0
-        ? new RmaTarget(path, configuration, rmaBytes)
-        : TransportCommand.path(path, configuration).serve(addressFile.getParent());
+        ? new RmaTarget(path, configuration, host, rmaBytes)
+        : TransportCommand.path(path, configuration, host).serve(addressFile.getParent());
   }
 }

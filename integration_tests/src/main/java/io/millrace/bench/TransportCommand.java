@@ -9,6 +9,8 @@ import io.millrace.bench.scenario.Report;
 import io.millrace.bench.scenario.Rig;
 import io.millrace.bench.scenario.Scenario;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -20,7 +22,8 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "transport",
     description =
-        "Fetches the same shuffle files from other processes, through Millrace and through Spark's Netty service, and verifies every byte.",
+        "Fetches the same shuffle files from other processes, through Millrace and through Spark's"
+            + " Netty service, and verifies every byte.",
     sortOptions = false,
     showDefaultValues = true,
     abbreviateSynopsis = true,
@@ -36,14 +39,20 @@ import picocli.CommandLine.Mixin;
 final class TransportCommand implements Callable<Integer> {
   @Mixin Options options = new Options();
 
-  static DataPath path(PathName name, Map<String, String> configuration) {
-    return name == PathName.NETTY ? new NettyPath(configuration) : new UcxPath(name, configuration);
+  static DataPath path(PathName name, Map<String, String> configuration, InetAddress host)
+      throws IOException {
+    return name == PathName.NETTY
+        ? new NettyPath(configuration, host)
+        : new UcxPath(name, configuration, host);
   }
 
   @Override
   public Integer call() throws IOException, InterruptedException {
     Map<String, String> configuration = options.configuration();
-    List<DataPath> paths = options.paths().stream().map(name -> path(name, configuration)).toList();
+    List<DataPath> paths = new ArrayList<>();
+    for (PathName name : options.paths()) {
+      paths.add(path(name, configuration, options.host()));
+    }
     try (Report report = new Report(options.csv());
         Rig rig = new Rig(options, paths, List.of(Bench.class.getName(), "serve"), report)) {
       for (Scenario scenario : options.scenarios()) {

@@ -2,6 +2,7 @@ package io.millrace.bench.netty;
 
 import io.millrace.bench.path.DataPath;
 import io.millrace.bench.path.PathName;
+import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -12,8 +13,10 @@ import org.apache.spark.SparkConf;
  */
 public final class NettyPath implements DataPath {
   private final SparkConf conf = new SparkConf(false).set("spark.app.id", "bench");
+  private final InetAddress host;
 
-  public NettyPath(Map<String, String> configuration) {
+  public NettyPath(Map<String, String> configuration, InetAddress host) {
+    this.host = host;
     configuration.forEach(conf::set);
   }
 
@@ -24,7 +27,7 @@ public final class NettyPath implements DataPath {
 
   @Override
   public Server serve(Path directory) {
-    NettyService service = NettyService.start(conf, new IndexedBlocks(conf, directory));
+    NettyService service = NettyService.start(conf, host, new IndexedBlocks(conf, directory));
     return new Server() {
       @Override
       public String address() {
@@ -40,6 +43,6 @@ public final class NettyPath implements DataPath {
 
   @Override
   public Reader open(List<String> peers) {
-    return new NettyReader(conf, peers);
+    return new NettyReader(conf, host, peers);
   }
 }

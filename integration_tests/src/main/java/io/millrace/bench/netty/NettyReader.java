@@ -5,6 +5,7 @@ import io.millrace.bench.path.Task;
 import io.millrace.bench.path.Verifier;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -35,10 +36,10 @@ final class NettyReader implements DataPath.Reader {
   private final List<URI> peers;
   private final long maxInFlight;
 
-  NettyReader(SparkConf conf, List<String> peers) {
+  NettyReader(SparkConf conf, InetAddress host, List<String> peers) {
     this.maxInFlight = conf.getSizeAsMb("spark.reducer.maxSizeInFlight", "48m") << 20;
     this.peers = peers.stream().map(address -> URI.create("//" + address)).toList();
-    this.service = NettyService.start(conf, null);
+    this.service = NettyService.start(conf, host, null);
   }
 
   @Override

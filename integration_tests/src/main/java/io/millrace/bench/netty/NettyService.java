@@ -13,23 +13,21 @@ import scala.Option;
 
 /** Spark's own service, as an executor with all of this host's cores starts it. */
 final class NettyService extends NettyBlockTransferService {
-  private static final String HOST = InetAddress.getLoopbackAddress().getHostAddress();
-
-  private NettyService(SparkConf conf) {
+  private NettyService(SparkConf conf, String host) {
     super(
         conf,
         new SecurityManager(conf, Option.empty(), SecurityManager.$lessinit$greater$default$3()),
         new SerializerManager(new JavaSerializer(conf), conf),
-        HOST,
-        HOST,
+        host,
+        host,
         /* _port= */ 0,
         Runtime.getRuntime().availableProcessors(),
         /* driverEndPointRef= */ null);
   }
 
   /** With no blocks, it can only fetch. */
-  static NettyService start(SparkConf conf, @Nullable BlockDataManager blocks) {
-    NettyService service = new NettyService(conf);
+  static NettyService start(SparkConf conf, InetAddress host, @Nullable BlockDataManager blocks) {
+    NettyService service = new NettyService(conf, host.getHostAddress());
     service.init(blocks);
     return service;
   }

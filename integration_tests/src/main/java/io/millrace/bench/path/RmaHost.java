@@ -4,6 +4,7 @@ import io.millrace.config.Settings;
 import io.millrace.fabric.ucx.UcxLibrary;
 import io.millrace.fabric.ucx.UcxOptions;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import org.openucx.jucx.UcxUtils;
@@ -16,13 +17,16 @@ import org.openucx.jucx.ucp.UcpWorkerParams;
 /** What either side of one-sided UCX needs: a worker and a region of registered memory. */
 record RmaHost(UcpContext context, UcpWorker worker, UcpMemory memory, ByteBuffer region) {
 
-  static RmaHost open(PathName path, Map<String, String> configuration, int bytes)
+  static RmaHost open(
+      PathName path, Map<String, String> configuration, InetAddress local, int bytes)
       throws IOException {
-    Settings settings = path.settings(configuration);
+    Settings settings = path.settings(configuration, local);
     UcxLibrary.load(settings.get(Settings.HOME));
     UcpContext context =
         new UcpContext(
-            UcxOptions.params(settings, settings.get(Settings.DEVICES))
+            (path == PathName.UCX_SHM
+                    ? UcxOptions.sharedMemory()
+                    : UcxOptions.network(settings.get(Settings.DEVICES)))
                 .requestRmaFeature()
                 .setConfig("TLS", transport(path)));
     // Shared memory can only map a region that UCX has allocated.

@@ -3,6 +3,7 @@ package io.millrace.bench.path;
 import java.io.Closeable;
 import java.io.IOException;
 import java.lang.ref.Reference;
+import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Base64;
@@ -33,10 +34,11 @@ public final class RmaInitiator implements Closeable {
   private final Queue<UcpRequest> inFlight = new ArrayDeque<>();
   private long expected;
 
-  public RmaInitiator(PathName path, Map<String, String> configuration, int bytes, String target)
+  public RmaInitiator(
+      PathName path, Map<String, String> configuration, InetAddress local, int bytes, String target)
       throws IOException {
     this.path = path;
-    host = RmaHost.open(path, configuration, bytes);
+    host = RmaHost.open(path, configuration, local, bytes);
     region = host.region();
     pattern = new byte[bytes];
     params =

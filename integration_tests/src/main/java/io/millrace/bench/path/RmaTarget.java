@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.Base64;
 import java.util.Map;
@@ -15,8 +16,9 @@ public final class RmaTarget implements DataPath.Server {
   private final Thread driver = new Thread(this::drive, "rma-target");
   private volatile boolean closed;
 
-  public RmaTarget(PathName path, Map<String, String> configuration, int bytes) throws IOException {
-    host = RmaHost.open(path, configuration, bytes);
+  public RmaTarget(PathName path, Map<String, String> configuration, InetAddress local, int bytes)
+      throws IOException {
+    host = RmaHost.open(path, configuration, local, bytes);
     address =
         String.join(
             " ",

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 
 /** Map outputs of random bytes, on disk in Spark's format, and a task for each partition. */
@@ -58,10 +59,18 @@ public record Shuffle(int id, Locator files, List<Task> tasks) {
   }
 
   public void delete() throws IOException {
-    for (BlockId block : task(0).blocks()) {
-      Files.delete(files.dataFile(id, block.mapId()));
-      Files.delete(files.indexFile(id, block.mapId()));
+    for (Path file : paths()) {
+      Files.delete(file);
     }
+  }
+
+  /** All data and index files. */
+  public List<Path> paths() {
+    return task(0).blocks().stream()
+        .flatMap(
+            block ->
+                Stream.of(files.dataFile(id, block.mapId()), files.indexFile(id, block.mapId())))
+        .toList();
   }
 
   private static OutputStream create(Path file) throws IOException {

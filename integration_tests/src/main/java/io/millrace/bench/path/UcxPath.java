@@ -27,11 +27,14 @@ public final class UcxPath implements DataPath {
   private static final AtomicInteger STARTED = new AtomicInteger();
 
   private final PathName name;
+  private final InetAddress host;
   private final Settings settings;
 
-  public UcxPath(PathName name, Map<String, String> configuration) {
+  public UcxPath(PathName name, Map<String, String> configuration, InetAddress host)
+      throws IOException {
     this.name = name;
-    this.settings = name.settings(configuration);
+    this.host = host;
+    this.settings = name.settings(configuration, host);
   }
 
   @Override
@@ -55,7 +58,7 @@ public final class UcxPath implements DataPath {
   private TransportBuilder builder(String role) {
     return Transport.builder(
             role + "-" + ProcessHandle.current().pid() + "-" + STARTED.incrementAndGet())
-        .host(InetAddress.getLoopbackAddress())
+        .host(host)
         .settings(settings);
   }
 

@@ -25,7 +25,9 @@ record OneSided(Scenario scenario, RmaInitiator initiator, int blockBytes, int b
       for (PathName path : paths) {
         ServerProcess target = closer.add(rig.start(path, List.of("--rma-bytes=" + bytes)));
         initiators.add(
-            closer.add(new RmaInitiator(path, options.configuration(), bytes, target.address())));
+            closer.add(
+                new RmaInitiator(
+                    path, options.configuration(), options.host(), bytes, target.address())));
       }
       for (int size : options.sizes) {
         if (paths.isEmpty()) {

@@ -2,6 +2,7 @@ package io.millrace.bench.scenario;
 
 import io.millrace.bench.path.PathName;
 import io.millrace.config.Settings;
+import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -79,7 +80,8 @@ public final class Options {
       paramLabel = "N",
       converter = Converters.Count.class,
       description =
-          "Map outputs, and so blocks in a fetch. By default 512, or as many as make a fetch of 64 MiB.")
+          "Map outputs, and so blocks in a fetch. By default 512, or as many as make a fetch of 64"
+              + " MiB.")
   @Nullable Integer maps;
 
   @Option(
@@ -106,6 +108,28 @@ public final class Options {
           "A setting of Millrace, with or without its prefix, or a spark.* setting for Netty.")
   Map<String, String> conf = new HashMap<>();
 
+  @Option(
+      names = "--host",
+      paramLabel = "ADDRESS",
+      defaultValue = "127.0.0.1",
+      description = "The reader's address.")
+  InetAddress host;
+
+  @Option(
+      names = "--server-host",
+      paramLabel = "ADDRESS",
+      defaultValue = "127.0.0.1",
+      description = "The servers' address.")
+  InetAddress serverHost;
+
+  @Option(
+      names = "--server-launcher",
+      split = " +",
+      paramLabel = "WORDS",
+      showDefaultValue = Visibility.NEVER,
+      description = "Words in front of each server's command, as to enter a network namespace.")
+  List<String> serverLauncher = List.of();
+
   @Option(names = "--csv", paramLabel = "FILE", description = "Writes the figures there too.")
   @Nullable Path csv;
 
@@ -115,6 +139,10 @@ public final class Options {
 
   public List<PathName> paths() {
     return paths.stream().distinct().sorted().toList();
+  }
+
+  public InetAddress host() {
+    return host;
   }
 
   public Optional<Path> csv() {
@@ -127,7 +155,7 @@ public final class Options {
     conf.forEach((key, value) -> full.put(fullKey(key.strip()), value));
     for (String fixed : List.of(Settings.SHARED_MEMORY.key(), Settings.DEVICES.key())) {
       if (full.containsKey(fixed)) {
-        throw mistake(fixed + " follows from --paths, and cannot be set.");
+        throw mistake(fixed + " follows from --paths and --host, and cannot be set.");
       }
     }
     List<String> unknown;

@@ -114,9 +114,12 @@ public final class Rig implements Closeable {
   ServerProcess start(PathName path, List<String> extraArguments) throws IOException {
     List<String> arguments = new ArrayList<>(serveCommand);
     arguments.add("--path=" + path.name());
+    arguments.add("--host=" + options.serverHost.getHostAddress());
     options.configuration().forEach((key, value) -> arguments.add("--conf=" + key + "=" + value));
     arguments.addAll(extraArguments);
-    return closer.add(new ServerProcess(arguments, directory.resolve(path + "-" + processes++)));
+    return closer.add(
+        new ServerProcess(
+            options.serverLauncher, arguments, directory.resolve(path + "-" + processes++)));
   }
 
   @Override

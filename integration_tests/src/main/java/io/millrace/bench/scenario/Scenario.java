@@ -8,6 +8,7 @@ public enum Scenario {
   WARM,
   LATENCY,
   COLD,
+  UNCACHED,
   MANY_FILES,
   PARALLEL,
   RMA_GET,
@@ -19,6 +20,7 @@ public enum Scenario {
       case WARM -> Throughput.warm(rig);
       case LATENCY -> Latency.run(rig);
       case COLD -> Cold.run(rig);
+      case UNCACHED -> Uncached.run(rig);
       case MANY_FILES -> Throughput.manyFiles(rig);
       case PARALLEL -> Throughput.parallel(rig);
       case RMA_GET, RMA_PUT -> OneSided.run(rig, this);

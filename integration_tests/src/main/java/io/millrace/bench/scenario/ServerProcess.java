@@ -19,8 +19,9 @@ final class ServerProcess implements Closeable {
   private final Path addressFile;
 
   /** {@code arguments} start with the main class. */
-  ServerProcess(List<String> arguments, Path addressFile) throws IOException {
-    List<String> command = new ArrayList<>();
+  ServerProcess(List<String> launcher, List<String> arguments, Path addressFile)
+      throws IOException {
+    List<String> command = new ArrayList<>(launcher);
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
     command.addAll(List.of("-cp", System.getProperty("java.class.path")));
