@@ -3,6 +3,7 @@ package io.millrace.fabric.ucx;
 import io.millrace.config.Settings;
 import io.millrace.memory.Arena;
 import io.millrace.memory.Window;
+import io.millrace.wire.Bytes;
 import io.millrace.wire.Digest;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -10,6 +11,8 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.openucx.jucx.UcxException;
 import org.openucx.jucx.ucp.UcpContext;
 import org.openucx.jucx.ucp.UcpMemory;
@@ -26,6 +29,7 @@ public final class UcxContext {
   private final UcpContext context;
   private final UcpMemory memory;
   private final UcpRequestParams requestParams;
+  private final @Nullable SharedMemory sharedMemory;
   private final AtomicInteger workers = new AtomicInteger();
 
   /** Contexts that UCX never let go of. It may still write to their arenas. */
@@ -37,15 +41,30 @@ public final class UcxContext {
    * @throws IOException naming the cause and the cure
    */
   public UcxContext(Settings settings, InetAddress host, Arena arena) throws IOException {
-    this.version = UcxLibrary.load(settings.get(Settings.HOME));
+    this(
+        UcxLibrary.load(settings.get(Settings.HOME)),
+        settings,
+        Devices.choose(settings, host),
+        arena);
+  }
+
+  /** With no devices, it is the context for shared memory. */
+  private UcxContext(String version, Settings settings, List<String> devices, Arena arena)
+      throws IOException {
+    this.version = version;
     this.settings = settings;
-    this.devices = Devices.choose(settings, host);
+    this.devices = devices;
     try {
-      context = new UcpContext(UcxOptions.params(settings, devices));
+      context =
+          new UcpContext(sharesMemory() ? UcxOptions.sharedMemory() : UcxOptions.network(devices));
     } catch (UcxException e) {
       throw new IOException(
-          "UCX %s could not start on the devices %s (%s). Check %s."
-              .formatted(version, devices, e.getMessage(), Settings.DEVICES.key()),
+          "UCX %s could not start on %s (%s). Check %s."
+              .formatted(
+                  version,
+                  medium(),
+                  e.getMessage(),
+                  sharesMemory() ? "/dev/shm" : Settings.DEVICES.key()),
           e);
     } catch (LinkageError e) {
       throw new IOException(
@@ -67,10 +86,15 @@ public final class UcxContext {
         new UcpRequestParams()
             .setMemoryType(UcsConstants.MEMORY_TYPE.UCS_MEMORY_TYPE_HOST)
             .setMemoryHandle(memory);
+    sharedMemory =
+        settings.get(Settings.SHARED_MEMORY) && !sharesMemory() ? openSharedMemory(arena) : null;
   }
 
   /** Frees the context, unless a worker is still open: then a leak is better than a crash. */
   public void close() {
+    if (sharedMemory != null) {
+      sharedMemory.context().close();
+    }
     if (workers.get() > 0) {
       ABANDONED.add(this);
       return;
@@ -81,13 +105,13 @@ public final class UcxContext {
 
   UcpWorker openWorker() throws IOException {
     try {
-      UcpWorker worker = PortRange.open(settings, () -> context.newWorker(new UcpWorkerParams()));
+      Supplier<UcpWorker> opener = () -> context.newWorker(new UcpWorkerParams());
+      UcpWorker worker = sharesMemory() ? opener.get() : PortRange.open(settings, opener);
       workers.incrementAndGet();
       return worker;
     } catch (UcxException e) {
       throw new IOException(
-          "UCX could not listen on the devices %s (%s). %s"
-              .formatted(devices, e.getMessage(), workerCure()),
+          "UCX could not listen on %s (%s). %s".formatted(medium(), e.getMessage(), workerCure()),
           e);
     }
   }
@@ -101,8 +125,13 @@ public final class UcxContext {
     return UcxOptions.digest(version, worker.getMaxAmHeaderSize(), settings);
   }
 
-  boolean mayShareMemory() {
-    return settings.get(Settings.SHARED_MEMORY);
+  /** Null unless it is turned on, and could be set up. */
+  @Nullable SharedMemory sharedMemory() {
+    return sharedMemory;
+  }
+
+  boolean sharesMemory() {
+    return devices.isEmpty();
   }
 
   long addressOf(Window window) {
@@ -113,12 +142,22 @@ public final class UcxContext {
     return requestParams;
   }
 
+  private @Nullable SharedMemory openSharedMemory(Arena arena) {
+    try {
+      Bytes neighbourhood = SharedMemory.findNeighbourhood();
+      return new SharedMemory(new UcxContext(version, settings, List.of(), arena), neighbourhood);
+    } catch (IOException e) {
+      SharedMemory.giveUp(e);
+      return null;
+    }
+  }
+
+  private String medium() {
+    return sharesMemory() ? "shared memory" : "the devices " + devices;
+  }
+
   private String workerCure() {
-    String cure = "Check the limit on open files (ulimit -n).";
-    return settings.get(Settings.SHARED_MEMORY)
-        ? cure
-            + " If /dev/shm is small, enlarge it or turn off %s."
-                .formatted(Settings.SHARED_MEMORY.key())
-        : cure;
+    return "Check the limit on open files (ulimit -n)"
+        + (sharesMemory() ? " and the size of /dev/shm." : ".");
   }
 }

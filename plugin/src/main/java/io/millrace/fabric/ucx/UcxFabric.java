@@ -36,15 +36,37 @@ public final class UcxFabric implements Dialer, Poller {
     this.sleeper = new Sleeper(MAX_WORKERS);
   }
 
-  /** Opens the long-lived worker of a server. */
+  /** Opens the long-lived workers of a server. */
   public UcxPort openPort() throws IOException {
-    return new UcxPort(openWorker());
+    Worker network = openWorker(context);
+    SharedMemory shared = context.sharedMemory();
+    if (shared != null) {
+      try {
+        return new UcxPort(network, openWorker(shared.context()), shared.neighbourhood());
+      } catch (IOException e) {
+        SharedMemory.giveUp(e);
+      }
+    }
+    return new UcxPort(network);
   }
 
   @Override
   public Link connect(Bytes address, Link.Listener listener) throws IOException {
+    PortAddress server = PortAddress.parse(address);
+    SharedMemory shared = context.sharedMemory();
+    if (shared != null && shared.claimDial(server)) {
+      try {
+        return connect(shared.context(), server.shared(), listener);
+      } catch (IOException e) {
+        SharedMemory.giveUp(e);
+      }
+    }
+    return connect(context, server.network(), listener);
+  }
+
+  private Link connect(UcxContext over, Bytes address, Link.Listener listener) throws IOException {
     for (Worker worker : workers) {
-      if (worker.claimDial(address)) {
+      if (worker.belongsTo(over) && worker.claimDial(address)) {
         return worker.connect(address, listener);
       }
     }
@@ -54,7 +76,7 @@ public final class UcxFabric implements Dialer, Poller {
       throw new IOException(
           "all %d UCX workers are in use, until the oldest has drained".formatted(MAX_WORKERS));
     }
-    Worker fresh = openWorker();
+    Worker fresh = openWorker(over);
     fresh.claimDial(address);
     return fresh.connect(address, listener);
   }
@@ -104,8 +126,8 @@ public final class UcxFabric implements Dialer, Poller {
     sleeper.close();
   }
 
-  private Worker openWorker() throws IOException {
-    Worker worker = new Worker(context, events::add);
+  private Worker openWorker(UcxContext over) throws IOException {
+    Worker worker = new Worker(over, events::add);
     workers.add(worker);
     return worker;
   }

@@ -128,7 +128,7 @@ final class UcxLink implements Link {
     List.copyOf(offers).forEach(HeldOffer::decline);
     worker.sockets().shutDown(socketOwners);
     worker.closeEndpoint(id, endpoint);
-    if (!transports.isEmpty() && transports.stream().allMatch(name -> name.endsWith("/memory"))) {
+    if (context.sharesMemory()) {
       // While the peer's queue is full, UCX neither cancels these nor reads their windows again.
       List.copyOf(sends).forEach(done -> worker.later(() -> endSend(done, false)));
     }
@@ -175,10 +175,6 @@ final class UcxLink implements Link {
       fail("UCX could not connect");
     } else if (state == State.CONNECTING) {
       state = State.UP;
-      if (context.mayShareMemory()) {
-        // Closing needs to know, and a failed endpoint cannot say.
-        transports = EndpointInfo.transports(id);
-      }
       runEarlySends();
       tell(listener::onUp);
     }

@@ -21,20 +21,11 @@ public final class UcxOptions {
 
   private UcxOptions() {}
 
-  /** The parameters of a context for active messages. UCX must be loaded. */
-  public static UcpParams params(Settings settings, List<String> devices) {
-    UcpParams params =
-        new UcpParams().requestAmFeature().requestWakeupFeature().setMtWorkersShared(true);
-    params.setConfig("NET_DEVICES", String.join(",", devices));
-    boolean sharedMemory = settings.get(Settings.SHARED_MEMORY);
+  /** The parameters of a context for these devices. UCX must be loaded. */
+  public static UcpParams network(List<String> devices) {
+    UcpParams params = activeMessages().setConfig("NET_DEVICES", String.join(",", devices));
     if (System.getenv("UCX_TLS") == null) {
-      boolean rdma = !Collections.disjoint(devices, Devices.rdma());
-      params.setConfig("TLS", "tcp" + (rdma ? ",ib" : "") + (sharedMemory ? ",sm" : ""));
-    }
-    if (sharedMemory) {
-      // Without this, peer error handling rules shared memory out. On 1.13, setConfig has no
-      // effect.
-      Libc.setenv("UCX_MM_ERROR_HANDLING", "y", 0);
+      params.setConfig("TLS", Collections.disjoint(devices, Devices.rdma()) ? "tcp" : "tcp,ib");
     }
     setTransport(params, "TCP_", "TX_SEG_SIZE", SEGMENT_SIZE);
     setTransport(params, "TCP_", "RX_SEG_SIZE", SEGMENT_SIZE);
@@ -47,6 +38,17 @@ public final class UcxOptions {
       params.setConfig("PROTOS", "^rndv/am/zcopy");
     }
     return params;
+  }
+
+  /** The parameters of a context for shared memory alone. UCX must be loaded. */
+  public static UcpParams sharedMemory() {
+    // Without this, peer error handling rules shared memory out. On 1.13, setConfig has no effect.
+    Libc.setenv("UCX_MM_ERROR_HANDLING", "y", 0);
+    return activeMessages().setConfig("TLS", "sm");
+  }
+
+  private static UcpParams activeMessages() {
+    return new UcpParams().requestAmFeature().requestWakeupFeature().setMtWorkersShared(true);
   }
 
   /**
@@ -63,7 +65,6 @@ public final class UcxOptions {
     // Rounded up, since the room for UCX's own header differs by a few bytes from host to host.
     entries.put("the UCX segment size", (maxHeader + 1023) / 1024 + "k");
     entries.put(Settings.WINDOW_SIZE.key(), settings.get(Settings.WINDOW_SIZE).toString());
-    entries.put(Settings.SHARED_MEMORY.key(), settings.get(Settings.SHARED_MEMORY).toString());
     return new Digest(entries);
   }
 

@@ -3,15 +3,28 @@ package io.millrace.fabric.ucx;
 import io.millrace.fabric.Port;
 import io.millrace.wire.Bytes;
 import io.millrace.wire.Digest;
+import java.util.List;
 
-/** A server's worker, which stays open without links. */
+/** A server's workers, which stay open without links. The first is the network's. */
 public final class UcxPort implements Port {
-  private final Worker worker;
+  private final List<Worker> workers;
+  private final Bytes address;
   private final Digest digest;
 
-  UcxPort(Worker worker) {
-    this.worker = worker;
-    this.digest = worker.digest();
+  UcxPort(Worker network) {
+    this(List.of(network), new PortAddress(network.address(), Bytes.EMPTY, Bytes.EMPTY));
+  }
+
+  UcxPort(Worker network, Worker shared, Bytes neighbourhood) {
+    this(
+        List.of(network, shared),
+        new PortAddress(network.address(), shared.address(), neighbourhood));
+  }
+
+  private UcxPort(List<Worker> workers, PortAddress address) {
+    this.workers = workers;
+    this.address = address.pack();
+    this.digest = workers.get(0).digest();
     listen((header, body, back) -> {});
   }
 
@@ -22,11 +35,11 @@ public final class UcxPort implements Port {
 
   @Override
   public Bytes address() {
-    return worker.address();
+    return address;
   }
 
   @Override
   public void listen(Greeter greeter) {
-    worker.listen(greeter);
+    workers.forEach(worker -> worker.listen(greeter));
   }
 }

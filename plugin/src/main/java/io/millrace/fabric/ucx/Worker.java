@@ -72,6 +72,10 @@ final class Worker {
     this.greeter = greeter;
   }
 
+  boolean belongsTo(UcxContext owner) {
+    return context == owner;
+  }
+
   /** True at most once for each server. */
   boolean claimDial(Bytes server) {
     return !retired && dialled.add(server);
