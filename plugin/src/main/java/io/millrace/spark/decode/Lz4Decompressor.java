@@ -1,33 +1,23 @@
 package io.millrace.spark.decode;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.millrace.spark.compat.Lz4Frame.HEADER_BYTES;
+import static io.millrace.spark.compat.Lz4Frame.MAGIC;
+import static io.millrace.spark.compat.Lz4Frame.STORED_LZ4;
+import static io.millrace.spark.compat.Lz4Frame.STORED_PLAIN;
 
+import io.millrace.spark.compat.Lz4Frame;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import net.jpountz.lz4.LZ4Exception;
 import net.jpountz.lz4.LZ4Factory;
 import net.jpountz.lz4.LZ4SafeDecompressor;
-import net.jpountz.xxhash.XXHash32;
-import net.jpountz.xxhash.XXHashFactory;
 
 /**
  * Spark's default codec, read where the bytes lie, with nothing allocated for a block. The
  * library's own stream copies each frame first, and cannot be used again after a block's end.
- *
- * <p>A frame is the magic, a token, and three little-endian integers: the stored length, the plain
- * length and a hash of the plain bytes. An empty frame ends what one compressor wrote, and more
- * frames may follow it.
  */
 final class Lz4Decompressor implements Decompressor {
-  private static final long MAGIC = ByteBuffer.wrap("LZ4Block".getBytes(UTF_8)).getLong();
-  private static final int HEADER_BYTES = 21;
-  private static final int STORED_PLAIN = 0x10;
-  private static final int STORED_LZ4 = 0x20;
-  private static final int HASH_SEED = 0x9747b28c;
-  private static final int HASH_BITS = 0x0fffffff;
-
   private static final LZ4SafeDecompressor LZ4 = LZ4Factory.fastestInstance().safeDecompressor();
-  private static final XXHash32 HASH = XXHashFactory.fastestInstance().hash32();
 
   private final BlockInput input;
   private ByteBuffer plain = ByteBuffer.allocate(0);
@@ -61,7 +51,7 @@ final class Lz4Decompressor implements Decompressor {
     // LZ4 grows incompressible bytes by less than 1 in 255, plus 16.
     check(storedLength > 0 && storedLength <= length + length / 255 + 16);
     unpack(method, storedLength, length);
-    check((HASH.hash(plain.array(), 0, length, HASH_SEED) & HASH_BITS) == hash);
+    check(Lz4Frame.hash(plain.array(), length) == hash);
     return length;
   }
 

@@ -92,6 +92,17 @@ public final class PlainStream extends InputStream {
     return limit - position;
   }
 
+  /** Holds the {@link #available} bytes, until they have all been read. */
+  public byte[] buffer() {
+    return buffer;
+  }
+
+  /** Moves past some of the available bytes, and gives where they start in the buffer. */
+  public int pass(int count) {
+    position += count;
+    return position - count;
+  }
+
   /** Gets more bytes of this stream; false at its end. */
   private boolean fill() {
     while (position == limit && insideBlock) {

@@ -1,5 +1,6 @@
 package io.millrace.spark.read;
 
+import io.millrace.spark.compat.Serializers;
 import io.millrace.spark.decode.PlainStream;
 import java.io.InputStream;
 import org.apache.spark.serializer.Serializer;
@@ -12,25 +13,23 @@ import scala.collection.Iterator;
  * Turns each of a reader's streams into records, in the cheapest way that its serializer allows.
  */
 final class Deserializer {
-  // By name: a subclass may have another format, and Spark SQL need not be on the class path.
-  private static final String SQL = "org.apache.spark.sql.execution.UnsafeRowSerializer";
-  private static final String JAVA = "org.apache.spark.serializer.JavaSerializer";
-
-  private final String name;
+  private final boolean sql;
+  private final boolean java;
   private final SerializerInstance serializer;
   private @Nullable Iterator<Tuple2<Object, Object>> rows;
 
   Deserializer(Serializer serializer) {
-    this.name = serializer.getClass().getName();
+    this.sql = Serializers.isSql(serializer);
+    this.java = Serializers.isJava(serializer);
     this.serializer = serializer.newInstance();
   }
 
   Iterator<Tuple2<Object, Object>> open(InputStream stream) {
     if (stream instanceof PlainStream plain) {
-      if (name.equals(SQL)) {
+      if (sql) {
         rows = rows == null ? new SqlRows(serializer, plain) : rows;
         return rows;
-      } else if (name.equals(JAVA)) {
+      } else if (java) {
         return new JavaObjects(serializer, plain);
       }
     }

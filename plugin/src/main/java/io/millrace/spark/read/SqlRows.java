@@ -44,6 +44,11 @@ final class SqlRows extends AbstractIterator<Tuple2<Object, Object>> {
   public Tuple2<Object, Object> next() {
     readFully(length.array(), Integer.BYTES);
     int size = length.getInt(0);
+    // Not the buffer's last row, which hasNext would overwrite.
+    if (size >= 0 && size < plain.available()) {
+      row.pointTo(plain.buffer(), Platform.BYTE_ARRAY_OFFSET + (long) plain.pass(size), size);
+      return record;
+    }
     if (bytes.length < size) {
       bytes = new byte[size];
     }

@@ -1,30 +1,24 @@
 package io.millrace.spark.write;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.millrace.spark.compat.Lz4Frame.HEADER_BYTES;
+import static io.millrace.spark.compat.Lz4Frame.MAGIC;
+import static io.millrace.spark.compat.Lz4Frame.STORED_LZ4;
+import static io.millrace.spark.compat.Lz4Frame.STORED_PLAIN;
 
+import io.millrace.spark.compat.Lz4Frame;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import net.jpountz.lz4.LZ4Compressor;
 import net.jpountz.lz4.LZ4Factory;
-import net.jpountz.xxhash.XXHash32;
-import net.jpountz.xxhash.XXHashFactory;
 
 /**
  * Spark's default codec, with nothing allocated for a block. The library's own stream cannot be
- * used again after a block's end. The reader's {@code Lz4Decompressor} describes the frames.
+ * used again after a block's end.
  */
 final class Lz4Compressor extends BlockStream {
-  private static final byte[] MAGIC = "LZ4Block".getBytes(UTF_8);
-  private static final int HEADER_BYTES = 21;
-  private static final int STORED_PLAIN = 0x10;
-  private static final int STORED_LZ4 = 0x20;
-  private static final int HASH_SEED = 0x9747b28c;
-  private static final int HASH_BITS = 0x0fffffff;
-
   private static final LZ4Compressor LZ4 = LZ4Factory.fastestInstance().fastCompressor();
-  private static final XXHash32 HASH = XXHashFactory.fastestInstance().hash32();
 
   private final OutputStream target;
   private final byte[] plain;
@@ -44,7 +38,7 @@ final class Lz4Compressor extends BlockStream {
     this.target = target;
     plain = new byte[frameBytes];
     frame = ByteBuffer.allocate(HEADER_BYTES + LZ4.maxCompressedLength(frameBytes));
-    frame.order(ByteOrder.LITTLE_ENDIAN).put(MAGIC);
+    frame.putLong(MAGIC).order(ByteOrder.LITTLE_ENDIAN);
     level = Integer.SIZE - Integer.numberOfLeadingZeros((frameBytes - 1) / 1024);
   }
 
@@ -70,7 +64,7 @@ final class Lz4Compressor extends BlockStream {
   }
 
   private void writeFrame() throws IOException {
-    int hash = HASH.hash(plain, 0, filled, HASH_SEED) & HASH_BITS;
+    int hash = Lz4Frame.hash(plain, filled);
     int packed = LZ4.compress(plain, 0, filled, frame.array(), HEADER_BYTES);
     if (packed < filled) {
       writeHeader(STORED_LZ4, packed, hash);
@@ -83,7 +77,7 @@ final class Lz4Compressor extends BlockStream {
   }
 
   private void writeHeader(int method, int storedLength, int hash) throws IOException {
-    frame.position(MAGIC.length).put((byte) (method | level));
+    frame.position(Long.BYTES).put((byte) (method | level));
     frame.putInt(storedLength).putInt(filled).putInt(hash);
     target.write(frame.array(), 0, HEADER_BYTES);
   }

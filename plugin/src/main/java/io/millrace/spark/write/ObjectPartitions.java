@@ -78,7 +78,7 @@ final class ObjectPartitions implements Partitions {
 
   @Override
   public long writeTo(BlockFile file) throws IOException {
-    RecordEncoder encoder = new RecordEncoder(dependency.serializer().newInstance(), file.plain());
+    RecordEncoder encoder = new StreamEncoder(dependency.serializer().newInstance(), file.plain());
     var sorted = sorter == null ? null : sorter.partitionedIterator();
     long count = 0;
     for (int partition = 0; partition < task.partitions(); partition++) {

@@ -1,43 +1,27 @@
 package io.millrace.spark.write;
 
+import io.millrace.spark.compat.Serializers;
+import java.io.IOException;
 import java.io.OutputStream;
-import org.apache.spark.serializer.SerializationStream;
+import org.apache.spark.serializer.Serializer;
 import org.apache.spark.serializer.SerializerInstance;
 import org.jspecify.annotations.Nullable;
-import scala.reflect.ClassTag;
 
-/** A serializer's stream, which opens with its first record: an empty block has no header. */
-final class RecordEncoder {
-  private static final ClassTag<Object> ANY = ClassTag.Any();
+/** Turns records into bytes. */
+interface RecordEncoder {
 
-  private final SerializerInstance serializer;
-  private final OutputStream target;
-  private @Nullable SerializationStream stream;
-
-  RecordEncoder(SerializerInstance serializer, OutputStream target) {
-    this.serializer = serializer;
-    this.target = target;
+  /** The cheapest encoder that writes what the serializer would. */
+  static RecordEncoder of(Serializer serializer, SerializerInstance instance, OutputStream target) {
+    return Serializers.isSql(serializer)
+        ? new SqlRowEncoder(instance, target)
+        : new StreamEncoder(instance, target);
   }
 
-  void write(@Nullable Object key, @Nullable Object value) {
-    if (stream == null) {
-      stream = serializer.serializeStream(target);
-    }
-    stream.writeKey(key, ANY);
-    stream.writeValue(value, ANY);
-  }
+  void write(@Nullable Object key, @Nullable Object value) throws IOException;
 
-  void flush() {
-    if (stream != null) {
-      stream.flush();
-    }
-  }
+  /** Passes on all bytes of the records so far. */
+  void flush();
 
   /** Ends the stream. Another record would begin a new one. */
-  void end() {
-    if (stream != null) {
-      stream.close();
-      stream = null;
-    }
-  }
+  void end();
 }

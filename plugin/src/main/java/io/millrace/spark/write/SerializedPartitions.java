@@ -3,6 +3,7 @@ package io.millrace.spark.write;
 import java.io.IOException;
 import java.util.Arrays;
 import org.apache.spark.Partitioner;
+import org.apache.spark.serializer.Serializer;
 import org.apache.spark.serializer.SerializerInstance;
 import scala.Product2;
 import scala.collection.Iterator;
@@ -11,12 +12,13 @@ import scala.collection.Iterator;
 final class SerializedPartitions implements Partitions {
   private final WriteTask task;
   private final SpillingBuffer buffer;
-  private int partition;
+  private final Batch batch;
   private long count;
 
   SerializedPartitions(WriteTask task) {
     this.task = task;
     this.buffer = new SpillingBuffer(task);
+    this.batch = new Batch(buffer);
   }
 
   @Override
@@ -28,11 +30,13 @@ final class SerializedPartitions implements Partitions {
     while (records.hasNext()) {
       Product2<Object, Object> record = records.next();
       Object key = record._1();
-      partition = partitioner.getPartition(key);
       if (untilSpill-- == 0) {
+        batch.drain();
         buffer.spill();
         untilSpill = task.options().recordsPerSpill() - 1;
       }
+      int partition = partitioner.getPartition(key);
+      batch.switchTo(partition);
       if (shared) {
         encoders[0].write(key, record._2());
         encoders[0].flush();
@@ -41,24 +45,18 @@ final class SerializedPartitions implements Partitions {
       }
       count++;
     }
-    if (!shared) {
-      for (partition = 0; partition < encoders.length; partition++) {
-        encoders[partition].end();
-      }
+    for (int partition = 0; partition < encoders.length; partition++) {
+      batch.switchTo(partition);
+      encoders[partition].end();
     }
+    batch.drain();
   }
 
   private RecordEncoder[] newEncoders(int number) {
-    SerializerInstance serializer = task.dependency().serializer().newInstance();
-    BlockStream toPartition =
-        new BlockStream() {
-          @Override
-          public void write(byte[] bytes, int offset, int length) throws IOException {
-            buffer.append(partition, bytes, offset, length);
-          }
-        };
+    Serializer serializer = task.dependency().serializer();
+    SerializerInstance instance = serializer.newInstance();
     RecordEncoder[] encoders = new RecordEncoder[number];
-    Arrays.setAll(encoders, unused -> new RecordEncoder(serializer, toPartition));
+    Arrays.setAll(encoders, unused -> RecordEncoder.of(serializer, instance, batch));
     return encoders;
   }
 

@@ -34,18 +34,14 @@ final class SpillingBuffer extends MemoryConsumer {
     this.chunks = new Chunks(task.partitions());
   }
 
-  void append(int partition, byte[] bytes, int offset, int length) throws IOException {
-    for (int done = 0; done < length; ) {
-      int count = appendSome(partition, bytes, offset + done, length - done);
-      if (count == 0) {
-        addPage();
-      }
-      done += count;
+  void append(Batch batch) throws IOException {
+    while (!appendSome(batch)) {
+      addPage();
     }
   }
 
-  private synchronized int appendSome(int partition, byte[] bytes, int offset, int length) {
-    return chunks.append(partition, bytes, offset, length);
+  private synchronized boolean appendSome(Batch batch) {
+    return batch.moveTo(chunks);
   }
 
   /** An empty buffer gets its page whatever is granted, so a task without memory still ends. */
