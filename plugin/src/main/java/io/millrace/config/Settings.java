@@ -54,8 +54,8 @@ public final class Settings {
           "sharedMemory",
           ValueType.FLAG,
           "false",
-          "Use shared memory between executors on one host. They must run as one user, in one PID"
-              + " namespace.");
+          "Use shared memory between executors of one host, user and container. Other pairs use"
+              + " the network, as does a pair whose shared memory has failed once.");
   public static final Setting<Boolean> FORCE_RENDEZVOUS =
       row(
           "forceRendezvous",
@@ -102,15 +102,15 @@ public final class Settings {
           "maxOpenFiles",
           ValueType.count(1, 1_000_000),
           "1024",
-          "How many of its own shuffle files an executor keeps open, each with up to 16 KiB read ahead."
-              + " As many again are for those of its host's other executors.");
+          "How many of its own shuffle files an executor keeps open, each with up to 16 KiB read"
+              + " ahead. As many again are for those of its host's other executors.");
   public static final Setting<Long> INDEX_CACHE_SIZE =
       row(
           "indexCacheSize",
           ValueType.size("64k", "2g"),
           "32m",
-          "The heap for an executor's own cached shuffle indexes. As much again is for those of its host's"
-              + " other executors.");
+          "The heap for an executor's own cached shuffle indexes. As much again is for those of its"
+              + " host's other executors.");
   public static final Setting<Duration> TIMEOUT =
       row(
           "timeout",
@@ -129,8 +129,8 @@ public final class Settings {
           "deadAfter",
           ValueType.time("200ms", "1h"),
           "9s",
-          "An executor without a heartbeat for this long is dead to UCX, until its next one. It must"
-              + " be longer than `suspectAfter`.");
+          "An executor without a heartbeat for this long is dead to UCX, until its next one. It"
+              + " must be longer than `suspectAfter`.");
 
   private final Map<Setting<?>, Object> values = new HashMap<>();
   private final List<String> warnings;

@@ -24,6 +24,8 @@ public final class UcxOptions {
   /** The parameters of a context for these devices. UCX must be loaded. */
   public static UcpParams network(List<String> devices) {
     UcpParams params = activeMessages().setConfig("NET_DEVICES", String.join(",", devices));
+    // Whatever UCX_TLS says: a link over shared memory has to be closed in a way of its own.
+    params.setConfig("SHM_DEVICES", "");
     if (System.getenv("UCX_TLS") == null) {
       params.setConfig("TLS", Collections.disjoint(devices, Devices.rdma()) ? "tcp" : "tcp,ib");
     }

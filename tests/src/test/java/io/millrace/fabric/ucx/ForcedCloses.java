@@ -32,7 +32,7 @@ final class ForcedCloses {
       cases.add((server, reader) -> serverCloses(server, reader, steps));
     }
     cases.add(ForcedCloses::serverClosesBehindAFullQueue);
-    if (!context.mayShareMemory()) {
+    if (context.sharedMemory() == null) {
       cases.add(ForcedCloses::readerResetsInMidSegment);
       cases.add(ForcedCloses::bothCloseInMidSegment);
       cases.add(ForcedCloses::readerClosesWithoutAGoodbye);

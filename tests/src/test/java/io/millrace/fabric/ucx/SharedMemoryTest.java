@@ -2,7 +2,6 @@ package io.millrace.fabric.ucx;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.testing.Await;
 import io.millrace.testing.Blocks;
 import io.millrace.testing.Host;
 import io.millrace.testing.PeerOptions;
@@ -25,7 +24,7 @@ class SharedMemoryTest {
       server.child().signal(signal);
 
       assertThat(reader.awaitLoad(server)).matches("(TIMED_OUT|CONNECTION_LOST) .*");
-      Await.until("no worker dials", () -> reader.ports().size() == 1);
+      assertThat(reader.ports()).as("no worker dials the network").hasSize(1);
       reader.finish();
     }
   }
@@ -49,18 +48,57 @@ class SharedMemoryTest {
   }
 
   @Test
-  void reachesAPeerInAnotherPidNamespace() throws Exception {
+  void usesTheNetworkForAPeerInAnotherPidNamespace() throws Exception {
     try (Host host = new Host()) {
       PeerOptions contained =
           sharing()
               .on(host, "127.0.0.1")
               .under("unshare", "--pid", "--fork", "--kill-child", "--mount-proc");
-      try (PeerProcess server = contained.start("server");
-          PeerProcess reader = contained.start("reader", server)) {
-        reader.fetchAll(server);
-        reader.finish();
-        server.finish();
-      }
+      fetchesOverTcp(contained, contained);
+    }
+  }
+
+  @Test
+  void usesTheNetworkIfOnlyOneSideShares() throws Exception {
+    fetchesOverTcp(sharing(), PeerProcess.with());
+    fetchesOverTcp(PeerProcess.with(), sharing());
+  }
+
+  @Test
+  void usesTheNetworkIfDevShmIsTooSmall() throws Exception {
+    try (Host host = new Host()) {
+      host.run("mount -t tmpfs -o size=64k tmpfs /dev/shm");
+      PeerOptions cramped = sharing().on(host, "127.0.0.1");
+      fetchesOverTcp(cramped, cramped);
+    }
+  }
+
+  @Test
+  void usesTheNetworkOnceASharedLinkHasFailed() throws Exception {
+    PeerOptions options = sharing().variable("UCX_TLS", "tcp,sm");
+    try (PeerProcess server = options.start("server");
+        PeerProcess reader = options.start("reader", server)) {
+      reader.startLoad(server, Blocks.MANY);
+      assertThat(reader.transports()).contains("/memory");
+      server.child().signal("STOP");
+      reader.awaitLoad(server);
+      server.child().signal("CONT");
+
+      reader.reconnect(server);
+
+      assertThat(reader.transports()).contains("tcp/lo").doesNotContain("/memory");
+      reader.finish();
+      server.finish();
+    }
+  }
+
+  private static void fetchesOverTcp(PeerOptions serving, PeerOptions reading) throws Exception {
+    try (PeerProcess server = serving.start("server");
+        PeerProcess reader = reading.start("reader", server)) {
+      assertThat(reader.fetch(server, Blocks.MANY)).isEqualTo(PeerProcess.DONE);
+      assertThat(reader.transports()).contains("tcp/lo").doesNotContain("/memory");
+      reader.finish();
+      server.finish();
     }
   }
 
