@@ -2,6 +2,7 @@ package io.millrace.spark;
 
 import io.millrace.config.Settings;
 import io.millrace.metrics.Metrics;
+import io.millrace.spark.compat.SparkVersion;
 import io.millrace.spark.driver.DriverSide;
 import io.millrace.spark.driver.NettyRule;
 import io.millrace.spark.executor.ExecutorSide;
@@ -50,6 +51,7 @@ public final class UcxShuffleManager extends SortShuffleManager {
   /** Spark calls this while it builds its environment, so the rest starts in the background. */
   public UcxShuffleManager(SparkConf conf, boolean isDriver) {
     super(conf);
+    SparkVersion.requireSupported();
     settings =
         Settings.of(Arrays.stream(conf.getAll()).collect(Collectors.toMap(Tuple2::_1, Tuple2::_2)));
     options = ReadOptions.of(conf);
@@ -112,7 +114,7 @@ public final class UcxShuffleManager extends SortShuffleManager {
     var dependency = ((BaseShuffleHandle<Object, Object, Object>) handle).dependency();
     // Not sooner: a codec may be in a jar that comes with the task.
     WriteOptions writeOptions = WriteOptions.of(SparkEnv.get().conf(), settings);
-    Optional<SparkWriterRule> rule = SparkWriterRule.find(writeOptions, dependency);
+    Optional<SparkWriterRule> rule = SparkWriterRule.find(writeOptions);
     if (rule.isPresent()) {
       LOG.debug("Shuffle {} uses Spark's writer: {}.", handle.shuffleId(), rule.get());
       return super.getWriter(handle, mapId, context, metrics);

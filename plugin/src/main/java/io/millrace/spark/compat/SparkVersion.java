@@ -1,20 +1,26 @@
 package io.millrace.spark.compat;
 
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.apache.spark.Aggregator;
 import org.apache.spark.Partitioner;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.TaskContext;
+import org.apache.spark.package$;
 import org.apache.spark.scheduler.MapStatus;
 import org.apache.spark.scheduler.MapStatus$;
 import org.apache.spark.serializer.Serializer;
 import org.apache.spark.storage.BlockManagerId;
 import org.apache.spark.util.collection.ExternalSorter;
+import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.collection.JavaConverters;
 import scala.collection.Seq;
@@ -22,12 +28,28 @@ import scala.math.Ordering;
 
 /** Everything that differs between the versions of Spark and Scala that one jar runs on. */
 public final class SparkVersion {
+  private static final Pattern SUPPORTED = Pattern.compile("(3\\.5|4\\.[0-3])\\.");
   private static final Constructor<?> NEW_SORTER = ExternalSorter.class.getConstructors()[0];
   private static final Method NEW_MAP_STATUS = method(MapStatus$.class, "apply").orElseThrow();
   private static final Optional<Method> ROW_CHECKSUMS =
       method(ShuffleDependency.class, "rowBasedChecksums");
+  private static final MethodHandle ADD_ROW = findAddRow();
 
   private SparkVersion() {}
+
+  /**
+   * Refuses a Spark that is older or newer than those we know. A newer one may link and still give
+   * wrong answers, as 4.1 would with a writer that knows nothing of its row checksums.
+   */
+  public static void requireSupported() {
+    String version = package$.MODULE$.SPARK_VERSION();
+    if (!SUPPORTED.matcher(version).lookingAt()) {
+      throw new UnsupportedOperationException(
+          ("This Millrace runs on Spark 3.5 to 4.3, not on Spark %s. Use one of those, or remove"
+                  + " the setting spark.shuffle.manager.")
+              .formatted(version));
+    }
+  }
 
   /** Spark 4.1 added a parameter. */
   @SuppressWarnings("unchecked") // The constructor is that of this class.
@@ -46,25 +68,57 @@ public final class SparkVersion {
     }
   }
 
-  /** Spark 4.1 added a parameter, for the checksum of the rows. */
-  public static MapStatus newMapStatus(BlockManagerId location, long[] lengths, long mapId) {
+  /** Spark 4.1 added a parameter, for the sum of the {@link #rowChecksums}. */
+  public static MapStatus newMapStatus(
+      BlockManagerId location, long[] lengths, long mapId, Object[] rowChecksums) {
     try {
-      return (MapStatus)
-          NEW_MAP_STATUS.invoke(
-              MapStatus$.MODULE$, withDefaults(NEW_MAP_STATUS, location, lengths, mapId));
+      Object[] arguments = withDefaults(NEW_MAP_STATUS, location, lengths, mapId);
+      if (rowChecksums.length > 0) {
+        Method sum = ofRowChecksum("getAggregatedChecksumValue").orElseThrow();
+        arguments[3] = sum.invoke(null, (Object) rowChecksums);
+      }
+      return (MapStatus) NEW_MAP_STATUS.invoke(MapStatus$.MODULE$, arguments);
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("Could not call " + NEW_MAP_STATUS, e);
     }
   }
 
-  /** Always false before Spark 4.1. */
-  public static boolean hasRowChecksums(ShuffleDependency<?, ?, ?> dependency) {
+  /** One for each partition, or none. There are none before Spark 4.1. */
+  public static Object[] rowChecksums(ShuffleDependency<?, ?, ?> dependency) {
     try {
       return ROW_CHECKSUMS.isPresent()
-          && ((Object[]) ROW_CHECKSUMS.get().invoke(dependency)).length > 0;
+          ? (Object[]) ROW_CHECKSUMS.get().invoke(dependency)
+          : new Object[0];
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("Could not call " + ROW_CHECKSUMS, e);
     }
+  }
+
+  /** Adds a record to one of the {@link #rowChecksums}. */
+  public static void addRow(Object checksum, @Nullable Object key, @Nullable Object value) {
+    try {
+      ADD_ROW.invokeExact(checksum, key, value);
+    } catch (Throwable e) {
+      throw Unchecked.raise(e);
+    }
+  }
+
+  /** A handle in a constant is as fast as a plain call, and this one runs for each row. */
+  private static MethodHandle findAddRow() {
+    MethodType type = MethodType.genericMethodType(3).changeReturnType(void.class);
+    Optional<Method> update = ofRowChecksum("update");
+    try {
+      return update.isPresent()
+          ? MethodHandles.lookup().unreflect(update.get()).asType(type)
+          : MethodHandles.empty(type);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException("Could not call " + update, e);
+    }
+  }
+
+  private static Optional<Method> ofRowChecksum(String name) {
+    return ROW_CHECKSUMS.map(
+        getter -> method(getter.getReturnType().getComponentType(), name).orElseThrow());
   }
 
   /** The known arguments, then Scala's defaults for the rest, which a companion object holds. */

@@ -13,7 +13,6 @@ import org.apache.spark.rpc.RpcEnv;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
-import org.apache.spark.util.Utils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import scala.Option;
@@ -31,7 +30,7 @@ public final class DriverSide {
 
   public DriverSide(SparkConf conf, Settings settings) {
     registry = new Registry(settings, Clock.SYSTEM);
-    hasExecutors = conf.contains("spark.master") && !Utils.isLocalMaster(conf);
+    hasExecutors = !conf.get("spark.master", "local").matches("local(\\[.*)?");
     if (hasExecutors) {
       NettyRule.find(conf, settings).ifPresent(rule -> LOG.warn("UCX is off: {}", rule.reason()));
     }

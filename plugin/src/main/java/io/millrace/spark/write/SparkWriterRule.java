@@ -1,10 +1,8 @@
 package io.millrace.spark.write;
 
-import io.millrace.spark.compat.SparkVersion;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.spark.ShuffleDependency;
 import org.apache.spark.io.LZ4CompressionCodec;
 import org.apache.spark.io.LZFCompressionCodec;
 import org.apache.spark.io.SnappyCompressionCodec;
@@ -18,9 +16,7 @@ public enum SparkWriterRule {
   /** A storage plugin decides where the output goes. We write to the local disks only. */
   STORAGE_PLUGIN,
   /** We join spills without decompressing them, which only Spark's codecs are known to allow. */
-  FOREIGN_CODEC,
-  /** From Spark 4.1, the scheduler may rely on checksums of rows to notice a changed output. */
-  ROW_CHECKSUMS;
+  FOREIGN_CODEC;
 
   private static final Set<Class<?>> SPARKS_CODECS =
       Set.of(
@@ -30,19 +26,17 @@ public enum SparkWriterRule {
           ZStdCompressionCodec.class);
 
   /** The first rule that holds. */
-  public static Optional<SparkWriterRule> find(
-      WriteOptions options, ShuffleDependency<?, ?, ?> dependency) {
-    return Stream.of(values()).filter(rule -> rule.holds(options, dependency)).findFirst();
+  public static Optional<SparkWriterRule> find(WriteOptions options) {
+    return Stream.of(values()).filter(rule -> rule.holds(options)).findFirst();
   }
 
-  private boolean holds(WriteOptions options, ShuffleDependency<?, ?, ?> dependency) {
+  private boolean holds(WriteOptions options) {
     return switch (this) {
       case TURNED_OFF -> !options.enabled();
       case STORAGE_PLUGIN ->
           !options.storagePlugin().equals(LocalDiskShuffleDataIO.class.getName());
       case FOREIGN_CODEC ->
           options.codec().filter(codec -> !SPARKS_CODECS.contains(codec.getClass())).isPresent();
-      case ROW_CHECKSUMS -> SparkVersion.hasRowChecksums(dependency);
     };
   }
 }

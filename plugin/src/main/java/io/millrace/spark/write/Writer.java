@@ -30,13 +30,17 @@ public final class Writer<K, V> extends ShuffleWriter<K, V> {
   @SuppressWarnings("unchecked") // Only the dependency's own functions look at keys and values.
   public void write(Iterator<Product2<K, V>> records) throws IOException {
     Iterator<?> untyped = records;
+    RowChecksums checksums = new RowChecksums(task.dependency());
     try (Partitions partitions = newPartitions()) {
-      partitions.insertAll((Iterator<Product2<Object, Object>>) untyped);
+      partitions.insertAll(checksums.adding((Iterator<Product2<Object, Object>>) untyped));
       commit(partitions);
     }
     status =
         SparkVersion.newMapStatus(
-            SparkEnv.get().blockManager().shuffleServerId(), lengths, task.mapId());
+            SparkEnv.get().blockManager().shuffleServerId(),
+            lengths,
+            task.mapId(),
+            checksums.byPartition());
   }
 
   /** Records are serialized at once exactly where Spark does so, for callers then reuse them. */
