@@ -31,7 +31,7 @@ need_system_ucx() {
   [[ $(PATH=$PATH:/sbin ldconfig -p) == *libucp.so.0* ]] || apt_install libucx0
 }
 
-# conda_prefix PACKAGE VERSION: installs it from conda-forge once, and prints its prefix.
+# conda_prefix PACKAGE VERSION [OPTION...]: installs it from conda-forge once, and prints its prefix.
 conda_prefix() {
   local prefix=$CACHE/$1-$2
   if ! compgen -G "$prefix/conda-meta/$1-$2*.json" >/dev/null; then
@@ -41,7 +41,7 @@ conda_prefix() {
     step "Installing $1 $2 from conda-forge"
     rm -rf "$prefix"
     "$conda" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
-      "$1=$2" >&2 || die "Could not install $1 $2."
+      "${@:3}" "$1=$2" >&2 || die "Could not install $1 $2."
   fi
   echo "$prefix"
 }

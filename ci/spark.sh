@@ -2,6 +2,7 @@
 # What the scripts here share about Spark. Source it after ci/lib.sh.
 
 IT=$PWD/integration_tests
+TESTS=$IT/target
 
 # Builds the plugin, the benchmarks and a Spark home. Arguments go to Maven.
 # shellcheck disable=SC2120 # Most callers have none.
@@ -23,12 +24,6 @@ use_spark() {
   export MILLRACE_JAR
 }
 
-# spark_java [JVM OPTION...] CLASS [ARGUMENT...]: with Spark, Millrace and integration_tests.
-spark_java() {
-  java "@$IT/spark-jvm.options" \
-    -cp "$IT/target/classes:$IT/target/test-classes:$SPARK_HOME/jars/*:$(<"$IT/target/classpath")" "$@"
-}
-
 # Maven has Spark's jars but not its scripts, and bin/spark-submit only starts this class.
 spark_submit() {
   if [[ -x $SPARK_HOME/bin/spark-submit ]]; then
@@ -44,3 +39,66 @@ spark_submit() {
   # An empty word and a line break mark where the launcher's command starts.
   "${command[1]#$'\n'}" "${command[@]:2}"
 }
+
+# conda-forge has these as whole distributions. Any other version is Maven's jars.
+has_distribution() { [[ $1 =~ ^(3\.5\.5|4\.0\.1|4\.1\.2)$ ]]; }
+
+distribution() {
+  local prefix
+  prefix=$(conda_prefix pyspark "$1" --no-deps) && echo "$prefix/pyspark"
+}
+
+# maven_jars DIRECTORY PROFILE [OPTION...]: fills the directory once, from versions.xml.
+maven_jars() {
+  [[ ! -d $1 ]] || return 0
+  step "Downloading ${1##*/}"
+  maven --quiet --file "$IT/versions.xml" dependency:copy-dependencies \
+    -DoutputDirectory="$1.part" --activate-profiles "${@:2}"
+  mv "$1.part" "$1"
+}
+
+# use_version SPARK: after a build, sets SPARK_HOME and the TESTS that fit it. The plugin's jar is
+# never built again.
+use_version() {
+  local build=$IT/target/spark-$1 scala=2.13 whole=4.1.2 from
+  [[ $1 != 3.* ]] || scala=2.12 whole=3.5.5
+  ! has_distribution "$1" || whole=$1
+  from=$(distribution "$whole")
+  # Links, since workers write into their home. Maven's jars borrow a distribution's scripts.
+  export SPARK_HOME=$build/home
+  mkdir -p "$SPARK_HOME"
+  ln -sfn "$from"/{bin,jars,python} "$SPARK_HOME"
+  if [[ $whole != "$1" ]]; then
+    maven_jars "$CACHE/spark-$1" spark -Dspark="$1" -Dscala="$scala"
+    ln -sfn "$CACHE/spark-$1" "$SPARK_HOME/jars"
+  fi
+  use_spark
+  TESTS=$IT/target
+  [[ $scala == 2.12 ]] || compile_tests "$build"
+}
+
+# compile_tests DIRECTORY: with the compiler in SPARK_HOME, if a source has changed.
+compile_tests() {
+  TESTS=$1
+  maven_jars "$CACHE/scalatest-2.13" scalatest
+  printf '%s\n' "$CACHE"/scalatest-2.13/*.jar | cat - <(tr : '\n' <"$IT/target/classpath") |
+    grep -v '_2\.12' | paste -sd: | tr -d '\n' >"$TESTS/classpath"
+  [[ ! -f $TESTS/compiled || $(find "$IT/src/test" -newer "$TESTS/compiled") ]] || return 0
+  step "Compiling the tests against ${TESTS##*/}"
+  rm -rf "$TESTS"/{compiled,test-classes}
+  cp -r "$IT/src/test/resources" "$TESTS/test-classes"
+  find "$IT/src/test/scala" -name '*.scala' -not -path '*/bench/*' -exec \
+    java -Xss8m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp "$SPARK_HOME/jars/*:$(<"$TESTS/classpath")" \
+    scala.tools.nsc.Main -usejavacp -nowarn -d "$TESTS/test-classes" {} +
+  touch "$TESTS/compiled"
+}
+
+# scalatest UCX [OPTION OF SCALATEST...]: UCX is "system", or a version from conda-forge.
+scalatest() (
+  local home=
+  [[ $1 == system ]] || home=$(conda_prefix ucx "$1")
+  cd "$IT" || exit
+  SPARK_LOCAL_IP=127.0.0.1 java @spark-jvm.options @test-jvm.options -Dmillrace.ucx.home="$home" \
+    -cp "$IT/target/classes:$TESTS/test-classes:$SPARK_HOME/jars/*:$(<"$TESTS/classpath")" \
+    org.scalatest.tools.Runner -oDW "${@:2}"
+)

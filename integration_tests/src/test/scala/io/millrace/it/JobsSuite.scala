@@ -1,5 +1,8 @@
 package io.millrace.it
 
+import scala.util.Properties
+
+import io.millrace.fabric.ucx.UcxLibrary
 import io.millrace.it.support._
 import io.millrace.it.support.Cluster.ucx
 import io.millrace.metrics.Counter
@@ -36,6 +39,15 @@ class JobsSuite extends SparkSuite {
       assert(run.counted(Counter.LOCAL_BYTES_READ) == run.read(_.localBytesRead))
       assertAllOverUcx(run)
     }
+  }
+
+  test("the executors run the UCX that was asked for") {
+    val cluster = default()
+    val home = Cluster.UcxHome
+    // It throws if the process has loaded another.
+    val versions = cluster.executors.map(cluster.on(_)(UcxLibrary.load(home))).distinct
+    assert(versions.size == 1)
+    info(s"Versions: ${cluster.sc.version} ${Properties.versionNumberString} ${versions.head}")
   }
 
   test("a shuffle with no rows at all reads nothing") {
@@ -76,13 +88,13 @@ class JobsSuite extends SparkSuite {
     "no compression" -> Seq("spark.shuffle.compress" -> "false"),
     "IO encryption" -> Seq("spark.io.encryption.enabled" -> "true")
   ).foreach { case (variant, settings) =>
-    test(s"$variant: stock Spark's answers, over UCX") {
+    test(s"$variant: stock Spark's answers, over UCX", Slow) {
       val cluster = fresh(Cluster.of(2, 1, settings: _*))
       Jobs.bySerializer.keys.foreach(name => assertAllOverUcx(runLikeStock(cluster, name)))
     }
   }
 
-  test("executors of one host read each other's files, unless told not to") {
+  test("executors of one host read each other's files, unless told not to", Slow) {
     val cluster = fresh(Cluster.of(2, 1, "spark.shuffle.readHostLocalDisk" -> "true", kryo))
     Jobs.bySerializer.keys.foreach { name =>
       val run = runLikeStock(cluster, name)

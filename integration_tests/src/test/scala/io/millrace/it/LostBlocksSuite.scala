@@ -91,7 +91,7 @@ class LostBlocksSuite extends SparkSuite {
     }
   }
 
-  test("a peer that is killed in mid-block") {
+  test("a peer that is killed in mid-block", Slow) {
     new Scene {
       val shuffle = Shuffle.ofLargeBlocks(cluster, writer)
       val server = cluster.process(writer)
@@ -105,7 +105,7 @@ class LostBlocksSuite extends SparkSuite {
     }
   }
 
-  test("repartition loses and repeats no row when an executor is killed in mid-stage") {
+  test("repartition loses and repeats no row when an executor is killed in mid-stage", Slow) {
     new Scene {
       val victim = cluster.process(writer)
       val rows = LostBlocksSuite.repartitioned(cluster, gate, writer)

@@ -6,17 +6,15 @@ import io.millrace.it.support._
 
 /** Executor 0 has no UCX, 1 has UCX 1.18, and 2 and 3 have UCX 1.22. */
 class MixedClusterSuite extends SparkSuite {
-  private def prefix(variable: String): String =
-    sys.env.getOrElse(variable, fail(s"Set $variable to a UCX prefix, as ci/lib.sh does."))
-
   private val mixed = new Shared({
-    val newest = prefix("MILLRACE_UCX_1_22")
+    val newest = Cluster.condaUcx("1.22")
     val options = Cluster.newDirectory()
-    Seq("/nonexistent", prefix("MILLRACE_UCX_1_18"), newest, newest).zipWithIndex.foreach {
+    Seq("/nonexistent", Cluster.condaUcx("1.18"), newest, newest).zipWithIndex.foreach {
       case (home, id) =>
         Files.writeString(options.resolve(s"$id"), s""""-Dspark.shuffle.ucx.home=$home"""")
     }
-    Cluster.of(4, 1, Cluster.ExecutorOptions -> s"@$options/{{EXECUTOR_ID}}", Cluster.WithFallback)
+    val ownOptions = Cluster.ExecutorOptions -> s"@$options/{{EXECUTOR_ID}}"
+    Cluster.of(4, 1, ownOptions, Cluster.NoUcxHome, Cluster.WithFallback)
   })
 
   private def read(writers: Seq[String], reader: String): Run[Seq[Int]] = {

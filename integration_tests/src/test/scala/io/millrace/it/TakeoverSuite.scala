@@ -57,7 +57,7 @@ class TakeoverSuite extends SparkSuite {
     Thread.sleep(1500)
   }
 
-  test("Netty resumes inside a block when the peer freezes, and UCX is used again later") {
+  test("Netty resumes inside a block when the peer freezes, and UCX is used again later", Slow) {
     new Scene {
       val server = cluster.process(writer)
       def said = warnings(cluster.log(reader)).filter(_.contains("over Netty"))
@@ -105,7 +105,7 @@ class TakeoverSuite extends SparkSuite {
     }
   }
 
-  test("a long pause of the reader fails no task") {
+  test("a long pause of the reader fails no task", Slow) {
     new Scene {
       val process = cluster.process(reader)
       assert(readWith(process.pause(13, gate)).failures.isEmpty)
@@ -113,7 +113,7 @@ class TakeoverSuite extends SparkSuite {
     }
   }
 
-  test("a long pause of the driver does not even disturb a fetch") {
+  test("a long pause of the driver does not even disturb a fetch", Slow) {
     new Scene {
       assertAllOverUcx(readWith(new Process(ProcessHandle.current.pid).pause(13, gate)))
       assertAllOverUcx(cluster.observe(new Shuffle(cluster, Seq(reader)).readOn(writer)))

@@ -30,16 +30,12 @@ final class Cluster(master: String, settings: Seq[(String, String)]) extends Aut
 
   private def conf: SparkConf = {
     val (jvmOptions, others) = settings.partition(_._1 == ExecutorOptions)
-    val logging = Seq(
-      s"-Dlog4j2.configurationFile=$LogSettings",
-      s"-Dmillrace.log=$directory/executor-{{EXECUTOR_ID}}.log",
-      s"-XX:ErrorFile=$directory/executor-{{EXECUTOR_ID}}.crash"
-    )
+    val options = jvmOptionsFor(directory, ExecutorName) +: jvmOptions.map(_._2)
     new SparkConf()
       .setMaster(master)
       .setAppName(directory.getFileName.toString)
-      .setAll(Defaults ++ others)
-      .set(ExecutorOptions, (QuickStart ++ logging ++ jvmOptions.map(_._2)).mkString(" "))
+      .setAll((Defaults ++ others).toMap.filter(_._2 != null))
+      .set(ExecutorOptions, options.mkString(" "))
   }
 
   def executors: Seq[String] = SparkInternals.executorIds(sc)
@@ -113,6 +109,13 @@ object Cluster {
   val ExecutorOptions = "spark.executor.extraJavaOptions"
   val Stock: (String, String) = Manager -> "sort"
   val WithFallback: (String, String) = ucx("fallback.enabled", "true")
+  val ExecutorName = "executor-{{EXECUTOR_ID}}"
+
+  /** The prefix of the UCX under test; empty for the system's. */
+  val UcxHome: String = sys.props.getOrElse("millrace.ucx.home", "")
+
+  /** Leaves the choice of UCX to each executor's own options. */
+  val NoUcxHome: (String, String) = (ucx("home", "")._1, null)
 
   def ucx(name: String, value: Any): (String, String) = s"spark.shuffle.ucx.$name" -> value.toString
 
@@ -137,15 +140,34 @@ object Cluster {
   def newDirectory(): Path =
     Files.createTempDirectory(Files.createDirectories(DriverLog.getParent), "cluster-")
 
-  private val TestClasses = Paths.get(getClass.getProtectionDomain.getCodeSource.getLocation.toURI)
+  /** The prefix of a UCX from conda-forge, such as "1.22". */
+  def condaUcx(version: String): String = {
+    val variable = s"MILLRACE_UCX_${version.replace('.', '_')}"
+    sys.env.getOrElse(variable, sys.error(s"Set $variable to a UCX prefix, as ci/lib.sh does."))
+  }
+
+  /** For a JVM that starts quickly, and logs to a file of that name. */
+  def jvmOptionsFor(directory: Path, name: String): String = Seq(
+    "-XX:TieredStopAtLevel=1",
+    "-XX:+UseSerialGC",
+    s"-Dlog4j2.configurationFile=$LogSettings",
+    s"-Dmillrace.log=$directory/$name.log",
+    s"-XX:ErrorFile=$directory/$name.crash"
+  ).mkString(" ")
+
+  /** The jar or directory that holds the class. */
+  def sourceOf(member: Class[_]): Path =
+    Paths.get(member.getProtectionDomain.getCodeSource.getLocation.toURI)
+
+  private val TestClasses = sourceOf(getClass)
   private val LogSettings = TestClasses.resolve("log4j2-tests.properties")
   private lazy val DriverLog = Paths.get(sys.props("millrace.log")).toAbsolutePath
-  private val QuickStart = Seq("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 
   private lazy val Defaults = Seq(
     Manager -> classOf[UcxShuffleManager].getName,
     ucx("fallback.enabled", false),
     ucx("devices", "lo"),
+    ucx("home", UcxHome),
     "spark.executor.extraClassPath" ->
       s"$TestClasses:${Files.readString(TestClasses.resolveSibling("classpath"))}",
     "spark.executor.memory" -> "1g",
@@ -156,6 +178,6 @@ object Cluster {
     "spark.locality.wait.process" -> "1h"
   )
 
-  private def logLines(file: Path): Seq[String] =
+  def logLines(file: Path): Seq[String] =
     if (Files.exists(file)) Files.readAllLines(file).asScala.toList else Nil
 }

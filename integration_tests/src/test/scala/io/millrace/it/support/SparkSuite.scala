@@ -1,11 +1,14 @@
 package io.millrace.it.support
 
 import io.millrace.metrics.Counter
-import org.scalatest.{Assertion, BeforeAndAfterAll, Outcome}
+import org.scalatest.{Assertion, BeforeAndAfterAll, Outcome, Tag}
 import org.scalatest.OutcomeOf.outcomeOf
 import org.scalatest.concurrent.{Signaler, ThreadSignaler, TimeLimits}
 import org.scalatest.funsuite.AnyFunSuite
 import org.scalatest.time.{Minutes, Span}
+
+/** A test that takes long and depends little on versions: `ci/matrix` runs it only with `--all`. */
+object Slow extends Tag("slow")
 
 /** A process can hold one Spark context, so this keeps the one that tests in a row share. */
 abstract class SparkSuite extends AnyFunSuite with BeforeAndAfterAll with TimeLimits {
@@ -29,9 +32,11 @@ abstract class SparkSuite extends AnyFunSuite with BeforeAndAfterAll with TimeLi
     try running.foreach(_._2.close())
     finally running = None
 
+  protected def hangLimit: Span = Span(5, Minutes)
+
   override def withFixture(test: NoArgTest): Outcome = {
     implicit val signaler: Signaler = ThreadSignaler
-    val outcome = outcomeOf(failAfter(Span(5, Minutes))(super.withFixture(test).toSucceeded))
+    val outcome = outcomeOf(failAfter(hangLimit)(super.withFixture(test).toSucceeded))
     if (!outcome.isSucceeded) {
       running.foreach { case (_, cluster) => info(s"The executors' logs: ${cluster.directory}") }
       stopCluster()

@@ -7,13 +7,17 @@ import org.apache.spark.deploy.master.Master
 import org.apache.spark.deploy.worker.Worker
 import org.apache.spark.network.netty.SparkTransportConf
 import org.apache.spark.network.util.TransportConf
-import org.apache.spark.scheduler.ExecutorDecommissionInfo
+import org.apache.spark.scheduler.{ExecutorDecommissionInfo, MapStatus}
 import org.apache.spark.scheduler.cluster.CoarseGrainedSchedulerBackend
 import org.apache.spark.shuffle.{FetchFailedException, IndexShuffleBlockResolver}
+import org.apache.spark.util.VersionUtils
 
 /** What the tests need of Spark that only its own packages may see. */
 object SparkInternals {
   def executorIds(sc: SparkContext): Seq[String] = sc.getExecutorIds().sortBy(_.toInt)
+
+  def isAtLeast(major: Int, minor: Int): Boolean =
+    Ordering[(Int, Int)].gteq(VersionUtils.majorMinorVersion(SPARK_VERSION), (major, minor))
 
   def drainEvents(sc: SparkContext): Unit = sc.listenerBus.waitUntilEmpty(60000)
 
@@ -39,10 +43,19 @@ object SparkInternals {
 
   /** The executor and the map id of each map's output, by map index. */
   def mapOutputs(shuffleId: Int): Seq[(String, Long)] =
+    mapStatuses(shuffleId).map(status => (status.location.executorId, status.mapId))
+
+  /** Empty before Spark 4.1. */
+  def rowChecksums(shuffleId: Int): Seq[Long] = for {
+    getter <- classOf[MapStatus].getMethods.toList if getter.getName == "checksumValue"
+    status <- mapStatuses(shuffleId)
+  } yield getter.invoke(status).asInstanceOf[Long]
+
+  private def mapStatuses(shuffleId: Int): Seq[MapStatus] =
     SparkEnv.get.mapOutputTracker
       .asInstanceOf[MapOutputTrackerMaster]
       .shuffleStatuses(shuffleId)
-      .withMapStatuses(_.map(status => (status.location.executorId, status.mapId)).toList)
+      .withMapStatuses(_.toList)
 
   def decommission(sc: SparkContext, executor: String): Boolean =
     sc.schedulerBackend
