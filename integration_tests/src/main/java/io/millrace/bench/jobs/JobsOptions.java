@@ -3,6 +3,7 @@ package io.millrace.bench.jobs;
 import io.millrace.bench.scenario.Converters;
 import io.millrace.config.Settings;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,8 +29,8 @@ final class JobsOptions {
       paramLabel = "NAME",
       converter = ToWorkload.class,
       showDefaultValue = Visibility.NEVER,
-      description = "Any of ${COMPLETION-CANDIDATES}. By default, all.")
-  List<Workload> workloads = List.of(Workload.values());
+      description = "Any of ${COMPLETION-CANDIDATES}. By default, all up to tpch.")
+  List<Workload> workloads = List.copyOf(EnumSet.range(Workload.SMALL_BLOCKS, Workload.TPCH));
 
   @Option(
       names = "--variants",
@@ -140,6 +141,7 @@ final class JobsOptions {
     settings.put("spark.app.name", "millrace-bench-" + variant);
     settings.put("spark.ui.enabled", "false");
     settings.put("spark.executor.memory", "2g");
+    settings.put("spark.executor.metrics.pollingInterval", "250ms");
     settings.put("spark.executor.extraClassPath", Jvm.classPathWithoutSpark());
     settings.put(
         "spark.executor.extraJavaOptions",

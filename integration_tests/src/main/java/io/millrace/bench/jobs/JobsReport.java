@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes figures as they come, to a table and a CSV, so that a run that is stopped keeps them. */
 final class JobsReport implements Closeable {
-  private static final String ROW = "%-16s %-11s %7s %15s %7s %8s %8s %13s %9s %9s  %s%n";
+  private static final String ROW = "%-16s %-11s %7s %15s %7s %8s %8s %13s %9s %9s %11s  %s%n";
   private static final CSVFormat CSV =
       CSVFormat.DEFAULT
           .builder()
@@ -39,6 +39,7 @@ final class JobsReport implements Closeable {
               "ratio_high",
               "written_mb",
               "remote_mb",
+              "off_heap_mb",
               "transport")
           .build();
 
@@ -67,6 +68,7 @@ final class JobsReport implements Closeable {
         "95% interval",
         "write MB",
         "remote MB",
+        "off-heap MB",
         "transport");
   }
 
@@ -90,6 +92,7 @@ final class JobsReport implements Closeable {
       String high = decimal(ratio.high());
       String written = median(samples, sample -> sample.writtenBytes() / 1e6);
       String remote = median(samples, sample -> sample.remoteBytes() / 1e6);
+      String direct = median(samples, sample -> sample.directBytes() / 1e6);
       String transport = samples.get(samples.size() - 1).transport();
       table.printf(
           ROW,
@@ -103,6 +106,7 @@ final class JobsReport implements Closeable {
           low.isEmpty() ? "" : low + " to " + high,
           written,
           remote,
+          direct,
           transport);
       csv.printRecord(
           name,
@@ -120,6 +124,7 @@ final class JobsReport implements Closeable {
           high,
           written,
           remote,
+          direct,
           transport);
     }
     csv.flush();

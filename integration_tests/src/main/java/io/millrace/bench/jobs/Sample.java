@@ -5,6 +5,7 @@ package io.millrace.bench.jobs;
  *
  * @param mapSeconds the summed run time of the tasks that write a shuffle and read none
  * @param reduceSeconds the summed run time of the tasks that read one
+ * @param directBytes the most off-heap buffer memory that an executor was seen to hold
  * @param transport what carried the remote bytes
  */
 record Sample(
@@ -14,6 +15,7 @@ record Sample(
     double reduceSeconds,
     long writtenBytes,
     long remoteBytes,
+    long directBytes,
     String transport) {
 
   Sample plus(Sample other) {
@@ -24,6 +26,7 @@ record Sample(
         reduceSeconds + other.reduceSeconds,
         writtenBytes + other.writtenBytes,
         remoteBytes + other.remoteBytes,
+        Math.max(directBytes, other.directBytes),
         remoteBytes > 0 ? transport : other.transport);
   }
 }

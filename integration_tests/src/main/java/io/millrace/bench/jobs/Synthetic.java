@@ -1,6 +1,7 @@
 package io.millrace.bench.jobs;
 
 import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.expr;
 
 import java.util.stream.IntStream;
 import org.apache.spark.HashPartitioner;
@@ -29,11 +30,12 @@ final class Synthetic {
 
   /** Rows of nine longs that do not compress. */
   static String wideRows(SparkSession spark, long rows) {
-    String[] columns =
-        IntStream.range(0, 9)
-            .mapToObj(i -> "xxhash64(id, " + i + ") as c" + i)
-            .toArray(String[]::new);
-    return digest(spark.range(0, rows, 1, 8).selectExpr(columns).repartition(8, col("c0")));
+    return digest(wide(spark, rows).repartition(8, col("c0")));
+  }
+
+  /** The same rows, half of them under one key. */
+  static String skew(SparkSession spark, long rows) {
+    return digest(wide(spark, rows).repartition(200, expr("greatest(c0, 0)")));
   }
 
   /** Pairs of longs, three to a key. It is {@code reduceByKey} with the serializer named. */
@@ -46,6 +48,14 @@ final class Synthetic {
         .map(pair -> (long) mix(pair._1() * 31 + pair._2()))
         .fold(0L, Long::sum)
         .toString();
+  }
+
+  private static Dataset<Row> wide(SparkSession spark, long rows) {
+    String[] columns =
+        IntStream.range(0, 9)
+            .mapToObj(i -> "xxhash64(id, " + i + ") as c" + i)
+            .toArray(String[]::new);
+    return spark.range(0, rows, 1, 8).selectExpr(columns);
   }
 
   private static int mix(long value) {

@@ -13,6 +13,7 @@ final class TaskTotals extends SparkListener {
   private long reduceMillis;
   private long writtenBytes;
   private long remoteBytes;
+  private long directBytes;
   private @Nullable String failure;
 
   @Override
@@ -30,6 +31,8 @@ final class TaskTotals extends SparkListener {
     }
     writtenBytes += metrics.shuffleWriteMetrics().bytesWritten();
     remoteBytes += metrics.shuffleReadMetrics().remoteBytesRead();
+    directBytes =
+        Math.max(directBytes, end.taskExecutorMetrics().getMetricValue("DirectPoolMemory"));
   }
 
   synchronized Sample sample(String answer, double seconds, String transport) {
@@ -43,6 +46,7 @@ final class TaskTotals extends SparkListener {
         reduceMillis / 1e3,
         writtenBytes,
         remoteBytes,
+        directBytes,
         remoteBytes == 0 ? "none" : transport);
   }
 }

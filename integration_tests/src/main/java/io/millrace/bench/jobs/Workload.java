@@ -15,7 +15,9 @@ enum Workload {
   RDD_REDUCE_KRYO,
   RDD_REDUCE_JAVA,
   SORT,
-  TPCH;
+  TPCH,
+  MANY_PARTITIONS,
+  SKEW;
 
   List<Job> jobs(double scale) {
     return IntStream.rangeClosed(1, this == TPCH ? Tpch.QUERIES : 1)
@@ -46,6 +48,8 @@ enum Workload {
         case RDD_REDUCE_JAVA -> Synthetic.reduce(spark, rows(3_000_000), new JavaSerializer(conf));
         case SORT -> Sort.run(spark, rows(20_000_000));
         case TPCH -> Tpch.run(spark, number);
+        case MANY_PARTITIONS -> Synthetic.repartition(spark, rows(8_000_000), 20, 10_000);
+        case SKEW -> Synthetic.skew(spark, rows(32_000_000));
       };
     }
 
