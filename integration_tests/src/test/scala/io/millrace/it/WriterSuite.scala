@@ -140,6 +140,19 @@ class WriterSuite extends SparkSuite {
     assertNothingLeft()
   }
 
+  test("an exchange has the data size that Spark's writer gives it, which plans depend on") {
+    val Seq(ours, sparks) = Seq(true, false).map { enabled =>
+      val spark = fresh(
+        Cluster.local(ucx("writer.enabled", enabled), "spark.sql.adaptive.enabled" -> "false")
+      ).spark
+      val rows = spark.range(0, 3000, 1, 3).selectExpr("id", "repeat('x', id * id % 70001)")
+      val plan = rows.repartition(5, rows("id")).queryExecution.executedPlan
+      assert(plan.execute().count() == 3000)
+      plan.metrics("dataSize").value
+    }
+    assert(ours > 0 && ours == sparks)
+  }
+
   Seq(
     "it is turned off" -> ucx("writer.enabled", false),
     "the codec is not Spark's" -> ("spark.io.compression.codec" -> classOf[OwnCodec].getName),
