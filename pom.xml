@@ -16,6 +16,11 @@
       <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
     </license>
   </licenses>
+  <developers>
+    <developer>
+      <name>The Millrace contributors</name>
+    </developer>
+  </developers>
 
   <modules>
     <module>flatbuffers</module>
@@ -26,6 +31,10 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- The time of every entry in a jar, so that two builds give the same bytes. -->
+    <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <!-- Only the plugin module is published, in its profile "release". -->
+    <maven.deploy.skip>true</maven.deploy.skip>
     <!-- Not "release": it hides sun.nio.ch, which Spark's own signatures mention. -->
     <maven.compiler.source>17</maven.compiler.source>
     <maven.compiler.target>17</maven.compiler.target>
@@ -72,6 +81,14 @@
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.2</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.2.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.2.0</version>
         </plugin>
       </plugins>
     </pluginManagement>

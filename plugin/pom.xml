@@ -11,6 +11,13 @@
 
   <artifactId>millrace</artifactId>
   <name>Millrace</name>
+  <description>A shuffle plugin for Apache Spark over UCX, its transport as a library, and a command line to check and measure hosts.</description>
+  <!-- Whoever publishes a release says where its source is. See docs/releasing.md. -->
+  <url>${millrace.url}</url>
+  <scm>
+    <url>${millrace.url}</url>
+    <connection>scm:git:${millrace.url}</connection>
+  </scm>
 
   <properties>
     <nullaway>ERROR</nullaway>
@@ -62,6 +69,25 @@
       <artifactId>slf4j-api</artifactId>
       <version>${slf4j.version}</version>
     </dependency>
+    <!-- These three are for the command line alone: see the execution "standalone". -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <version>${slf4j.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-csv</artifactId>
+      <version>1.10.0</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-core_${scala.binary.version}</artifactId>
@@ -84,12 +110,54 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>..</directory>
+        <includes>
+          <include>LICENSE</include>
+        </includes>
+        <targetPath>META-INF</targetPath>
+      </resource>
+    </resources>
     <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- In a folder that only io.millrace.tools.Main looks at, these shadow nobody's own. -->
+            <id>standalone</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>slf4j-api,slf4j-simple,picocli,commons-csv</includeArtifactIds>
+              <includes>org/**,picocli/**,META-INF/services/**</includes>
+              <outputDirectory>${project.build.outputDirectory}/META-INF/standalone</outputDirectory>
+              <overWriteReleases>true</overWriteReleases>
+              <silent>true</silent>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <!-- Otherwise a second build would shade the jar that the first one shaded. -->
           <forceCreation>true</forceCreation>
+          <archive>
+            <manifest>
+              <mainClass>io.millrace.tools.Main</mainClass>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+            </manifest>
+            <manifestEntries>
+              <Automatic-Module-Name>io.millrace</Automatic-Module-Name>
+              <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+            </manifestEntries>
+          </archive>
         </configuration>
       </plugin>
       <plugin>
@@ -118,15 +186,38 @@
                   <artifact>*:*</artifact>
                   <excludes>
                     <exclude>**/module-info.class</exclude>
-                    <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/maven/**</exclude>
                   </excludes>
+                </filter>
+                <!-- The libraries' licences and notices stand together in Millrace's META-INF/NOTICE. -->
+                <filter>
+                  <artifact>com.*:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/**</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>net.*:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/**</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>org.*:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/**</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>io.millrace:millrace-schema</artifact>
+                  <includes>
+                    <include>io/**</include>
+                  </includes>
                 </filter>
                 <filter>
                   <artifact>org.apache.commons:commons-text</artifact>
                   <includes>
                     <include>org/apache/commons/text/similarity/**</include>
-                    <include>META-INF/NOTICE*</include>
                   </includes>
                 </filter>
               </filters>
@@ -153,15 +244,130 @@
                   <shadedPattern>io.millrace.shaded.text</shadedPattern>
                 </relocation>
               </relocations>
-              <transformers>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>META-INF/LICENSE</resource>
-                </transformer>
-              </transformers>
             </configuration>
           </execution>
         </executions>
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Adds the jars of sources and Javadoc, and a pom that needs no parent. -->
+    <profile>
+      <id>release</id>
+      <properties>
+        <maven.deploy.skip>false</maven.deploy.skip>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <version>3.5.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+              </execution>
+            </executions>
+            <configuration>
+              <rules>
+                <requireProperty>
+                  <property>millrace.url</property>
+                  <message>Give the URL of the project's git repository, as -Dmillrace.url=URL.</message>
+                </requireProperty>
+              </rules>
+            </configuration>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>flatten-maven-plugin</artifactId>
+            <version>1.6.0</version>
+            <executions>
+              <execution>
+                <!-- After the shading, which takes the libraries in the jar out of the pom. -->
+                <phase>verify</phase>
+                <goals>
+                  <goal>flatten</goal>
+                </goals>
+              </execution>
+            </executions>
+            <configuration>
+              <flattenMode>ossrh</flattenMode>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+              <pomElements>
+                <description>resolve</description>
+                <url>resolve</url>
+                <scm>resolve</scm>
+                <licenses>resolve</licenses>
+                <developers>resolve</developers>
+              </pomElements>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.11.2</version>
+            <executions>
+              <execution>
+                <!-- Before the shading, which takes the libraries off the class path. -->
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+            <configuration>
+              <doclint>all,-missing</doclint>
+              <failOnWarnings>true</failOnWarnings>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <notimestamp>true</notimestamp>
+              <quiet>true</quiet>
+              <bottom>Licensed under Apache-2.0.</bottom>
+              <!-- The types that are marked @PublicApi. PublicApiTest keeps the two in step. -->
+              <sourceFileIncludes>
+                <include>io/millrace/api/Internal.java</include>
+                <include>io/millrace/api/PublicApi.java</include>
+                <include>io/millrace/config/Setting.java</include>
+                <include>io/millrace/config/Settings.java</include>
+                <include>io/millrace/config/ValueType.java</include>
+                <include>io/millrace/fetch/Chunk.java</include>
+                <include>io/millrace/fetch/Fetch.java</include>
+                <include>io/millrace/fetch/Outcome.java</include>
+                <include>io/millrace/membership/Changes.java</include>
+                <include>io/millrace/membership/Descriptor.java</include>
+                <include>io/millrace/membership/Directory.java</include>
+                <include>io/millrace/membership/Health.java</include>
+                <include>io/millrace/membership/Listing.java</include>
+                <include>io/millrace/membership/Phase.java</include>
+                <include>io/millrace/membership/StaticDirectory.java</include>
+                <include>io/millrace/memory/BufferKind.java</include>
+                <include>io/millrace/metrics/Counter.java</include>
+                <include>io/millrace/metrics/Metrics.java</include>
+                <include>io/millrace/serve/BlockStore.java</include>
+                <include>io/millrace/serve/ShuffleFiles.java</include>
+                <include>io/millrace/transport/Transport.java</include>
+                <include>io/millrace/transport/TransportBuilder.java</include>
+                <include>io/millrace/wire/BlockId.java</include>
+                <include>io/millrace/wire/Cause.java</include>
+                <include>io/millrace/wire/Digest.java</include>
+                <include>io/millrace/wire/Extent.java</include>
+                <include>io/millrace/wire/SliceRequest.java</include>
+              </sourceFileIncludes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

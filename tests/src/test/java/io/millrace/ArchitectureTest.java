@@ -19,6 +19,7 @@ class ArchitectureTest {
   /** A package imports only from those before it. */
   private static final List<String> ORDER =
       List.of(
+          "api",
           "config",
           "metrics",
           "loop",
@@ -31,9 +32,10 @@ class ArchitectureTest {
           "fetch",
           "serve",
           "transport",
-          "spark");
+          "spark",
+          "tools");
 
-  private static final JavaClasses PRODUCT =
+  static final JavaClasses PRODUCT =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .withImportOption(location -> !location.contains("/shaded/"))
@@ -60,6 +62,9 @@ class ArchitectureTest {
     "io.millrace.wire.schema, io.millrace.wire..",
     "org.apache.spark.., io.millrace.spark..",
     "scala.., io.millrace.spark..",
+    "io.millrace.spark.., io.millrace.spark..",
+    "picocli.., io.millrace.tools..",
+    "org.apache.commons.csv, io.millrace.tools..",
   })
   void aLibraryHasOneUser(String library, String user) {
     noClasses()

@@ -1,13 +1,17 @@
 package io.millrace.bench;
 
-import io.millrace.bench.netty.NettyPath;
-import io.millrace.bench.path.DataPath;
 import io.millrace.bench.path.PathName;
-import io.millrace.bench.path.UcxPath;
-import io.millrace.bench.scenario.Options;
-import io.millrace.bench.scenario.Report;
-import io.millrace.bench.scenario.Rig;
-import io.millrace.bench.scenario.Scenario;
+import io.millrace.bench.rma.OneSided;
+import io.millrace.config.Settings;
+import io.millrace.tools.options.Converters;
+import io.millrace.tools.options.Mistake;
+import io.millrace.tools.path.DataPath;
+import io.millrace.tools.scenario.Options;
+import io.millrace.tools.scenario.Report;
+import io.millrace.tools.scenario.Rig;
+import io.millrace.tools.scenario.Scenario;
+import io.millrace.tools.servers.Jvm;
+import io.millrace.tools.servers.OwnServers;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.ArrayList;
@@ -16,7 +20,10 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Help.Visibility;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** Runs the scenarios of the transport benchmark. */
 @Command(
@@ -28,6 +35,8 @@ import picocli.CommandLine.Mixin;
     showDefaultValues = true,
     abbreviateSynopsis = true,
     footer = {
+      Scenario.HELP,
+      "  rma-get     raw one-sided UCX, as a reference; and so is rma-put",
       "",
       "-JOPTION gives OPTION to every JVM. MILLRACE_SKIP_BUILD=1 skips the build.",
       "",
@@ -39,26 +48,71 @@ import picocli.CommandLine.Mixin;
 final class TransportCommand implements Callable<Integer> {
   @Mixin Options options = new Options();
 
-  static DataPath path(PathName name, Map<String, String> configuration, InetAddress host)
-      throws IOException {
-    return name == PathName.NETTY
-        ? new NettyPath(configuration, host)
-        : new UcxPath(name, configuration, host);
-  }
+  @Option(
+      names = "--paths",
+      split = ",",
+      paramLabel = "NAME",
+      converter = ToPath.class,
+      showDefaultValue = Visibility.NEVER,
+      description = "Any of ${COMPLETION-CANDIDATES}. By default, all.")
+  List<PathName> paths = List.of(PathName.values());
+
+  @Option(
+      names = "--server-host",
+      paramLabel = "ADDRESS",
+      converter = Converters.Address.class,
+      defaultValue = "127.0.0.1",
+      description = "The servers' address.")
+  InetAddress serverHost;
+
+  @Option(
+      names = "--server-launcher",
+      split = " +",
+      paramLabel = "WORDS",
+      showDefaultValue = Visibility.NEVER,
+      description = "Words in front of each server's command, as to enter a network namespace.")
+  List<String> serverLauncher = new ArrayList<>();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    Map<String, String> configuration = options.configuration();
-    List<DataPath> paths = new ArrayList<>();
-    for (PathName name : options.paths()) {
-      paths.add(path(name, configuration, options.host()));
+    List<PathName> names = paths.stream().distinct().sorted().toList();
+    List<Scenario> possible = new ArrayList<>(Scenario.STANDARD);
+    possible.add(OneSided.scenario(/* timesPut= */ false, options, names));
+    possible.add(OneSided.scenario(/* timesPut= */ true, options, names));
+    List<Scenario> scenarios = options.scenarios(possible);
+    List<DataPath> opened = new ArrayList<>();
+    for (PathName name : names) {
+      opened.add(name.open(configuration(), options.host.address()));
     }
-    try (Report report = new Report(options.csv());
-        Rig rig = new Rig(options, paths, List.of(Bench.class.getName(), "serve"), report)) {
-      for (Scenario scenario : options.scenarios()) {
-        scenario.run(rig);
-      }
+    try (Report report = new Report(options.csv, names.contains(PathName.NETTY));
+        OwnServers servers = new OwnServers(this::serverCommand)) {
+      new Rig(options, opened, servers, report).run(scenarios);
     }
     return ExitCode.OK;
+  }
+
+  private Map<String, String> configuration() {
+    Map<String, String> configuration = options.host.configuration();
+    for (String fixed : List.of(Settings.SHARED_MEMORY.key(), Settings.DEVICES.key())) {
+      if (configuration.containsKey(fixed)) {
+        throw new Mistake(fixed + " follows from --paths and --host, and cannot be set.");
+      }
+    }
+    return configuration;
+  }
+
+  private List<String> serverCommand(String path) {
+    List<String> command = new ArrayList<>(serverLauncher);
+    command.addAll(
+        Jvm.command(List.of(), Bench.class, ServeCommand.NAME, options.host.arguments(serverHost)));
+    command.add("--path=" + path);
+    return command;
+  }
+
+  static final class ToPath implements ITypeConverter<PathName> {
+    @Override
+    public PathName convert(String text) {
+      return Converters.oneOf(PathName.values(), text);
+    }
   }
 }

@@ -1,11 +1,14 @@
 package io.millrace.config;
 
+import io.millrace.api.PublicApi;
+
 /**
  * One row of the settings table.
  *
  * @param name the key without {@link Settings#PREFIX}
  * @param defaultText the default, as a user would type it
  */
+@PublicApi
 public record Setting<T>(String name, ValueType<T> type, String defaultText, String doc) {
 
   /** The key as it stands in Spark's configuration. */

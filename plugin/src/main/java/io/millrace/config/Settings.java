@@ -2,6 +2,7 @@ package io.millrace.config;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.api.PublicApi;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -14,6 +15,7 @@ import java.util.TreeMap;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Every setting, and a validated value for each. docs/settings.md is generated from this table. */
+@PublicApi
 public final class Settings {
   public static final String PREFIX = "spark.shuffle.ucx.";
 

@@ -3,6 +3,7 @@ package io.millrace.config;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigValueFactory;
+import io.millrace.api.PublicApi;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -12,6 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** How a setting's text is read, and the words that tell a user what it may be. */
+@PublicApi
 public final class ValueType<T> {
   private static final String KEY = "value";
   private static final Pattern PORTS = Pattern.compile("(\\d{4,5})\\s*-\\s*(\\d{4,5})");

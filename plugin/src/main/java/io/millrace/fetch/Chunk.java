@@ -1,11 +1,13 @@
 package io.millrace.fetch;
 
+import io.millrace.api.PublicApi;
 import io.millrace.memory.Window;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One window's worth of a fetch: slices of consecutive blocks, packed. */
+@PublicApi
 public final class Chunk implements Outcome {
 
   /**

@@ -1,5 +1,6 @@
 package io.millrace.fetch;
 
+import io.millrace.api.PublicApi;
 import io.millrace.loop.Spin;
 import io.millrace.wire.Cause;
 import java.time.Duration;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>One thread at a time may read and close it. Any thread may cancel it.
  */
+@PublicApi
 public final class Fetch implements AutoCloseable {
   static final Outcome.Failed CANCELLED =
       new Outcome.Failed(Cause.CANCELLED, -1, "The fetch was cancelled.");

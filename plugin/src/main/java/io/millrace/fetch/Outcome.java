@@ -1,8 +1,10 @@
 package io.millrace.fetch;
 
+import io.millrace.api.PublicApi;
 import io.millrace.wire.Cause;
 
 /** What a {@link Fetch} has for its reader. */
+@PublicApi
 public sealed interface Outcome permits Chunk, Outcome.Pending, Outcome.Done, Outcome.Failed {
 
   /** Nothing yet. */

@@ -1,5 +1,6 @@
 package io.millrace.membership;
 
+import io.millrace.api.PublicApi;
 import java.util.Map;
 
 /**
@@ -8,4 +9,5 @@ import java.util.Map;
  * @param version what to ask with next time
  * @param complete whether these are all the listings, so that any others must be forgotten
  */
+@PublicApi
 public record Changes(long version, boolean complete, Map<String, Listing> listings) {}

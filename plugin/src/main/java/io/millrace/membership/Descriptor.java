@@ -7,6 +7,8 @@ import com.typesafe.config.ConfigParseOptions;
 import com.typesafe.config.ConfigRenderOptions;
 import com.typesafe.config.ConfigSyntax;
 import com.typesafe.config.ConfigValueFactory;
+import io.millrace.api.Internal;
+import io.millrace.api.PublicApi;
 import io.millrace.wire.Bytes;
 import io.millrace.wire.Digest;
 import io.millrace.wire.Limits;
@@ -24,6 +26,7 @@ import java.util.TreeMap;
  * @param incarnation a random number, new for each start
  * @param address its UCX worker address, in Base64
  */
+@PublicApi
 public record Descriptor(
     String name,
     String host,
@@ -85,6 +88,7 @@ public record Descriptor(
         .render(ConfigRenderOptions.concise());
   }
 
+  @Internal
   public Bytes addressBytes() {
     return new Bytes(Base64.getDecoder().decode(address));
   }

@@ -1,8 +1,10 @@
 package io.millrace.membership;
 
+import io.millrace.api.PublicApi;
 import java.util.concurrent.CompletableFuture;
 
 /** Where peers find each other. No method may block: loops call them. */
+@PublicApi
 public interface Directory {
 
   /**

@@ -1,6 +1,9 @@
 package io.millrace.membership;
 
+import io.millrace.api.PublicApi;
+
 /** What a directory knows of a name. */
+@PublicApi
 public sealed interface Listing {
 
   /** The peer serves over UCX. */

@@ -1,6 +1,9 @@
 package io.millrace.metrics;
 
+import io.millrace.api.PublicApi;
+
 /** Everything that Millrace counts. A counter only grows. */
+@PublicApi
 public enum Counter {
   /** Block bytes that arrived by rendezvous. */
   RENDEZVOUS_BYTES_RECEIVED,

@@ -1,5 +1,6 @@
 package io.millrace.metrics;
 
+import io.millrace.api.PublicApi;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -9,6 +10,7 @@ import org.HdrHistogram.ConcurrentHistogram;
 import org.HdrHistogram.Histogram;
 
 /** The counters and latencies of one transport. */
+@PublicApi
 public final class Metrics {
   private final Map<Counter, LongAdder> counters = new ConcurrentHashMap<>();
   private final Histogram requestMicros = new ConcurrentHistogram(2);

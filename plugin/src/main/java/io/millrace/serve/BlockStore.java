@@ -1,5 +1,6 @@
 package io.millrace.serve;
 
+import io.millrace.api.PublicApi;
 import io.millrace.wire.BlockId;
 import io.millrace.wire.Extent;
 import io.millrace.wire.SliceRequest;
@@ -9,6 +10,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The blocks that a transport serves. It is called from several threads, and may block. */
+@PublicApi
 public interface BlockStore {
 
   /**

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.RemovalCause;
+import io.millrace.api.PublicApi;
 import io.millrace.config.Settings;
 import io.millrace.loop.Clock;
 import io.millrace.wire.BlockId;
@@ -20,6 +21,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Serves map outputs that lie on disk in Spark's format, with bounded caches. */
+@PublicApi
 public final class ShuffleFiles implements BlockStore, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ShuffleFiles.class);
 

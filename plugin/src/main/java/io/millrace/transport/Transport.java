@@ -1,5 +1,7 @@
 package io.millrace.transport;
 
+import io.millrace.api.Internal;
+import io.millrace.api.PublicApi;
 import io.millrace.fetch.Fetch;
 import io.millrace.fetch.Fetcher;
 import io.millrace.membership.Descriptor;
@@ -7,12 +9,14 @@ import io.millrace.metrics.Metrics;
 import io.millrace.wire.BlockId;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One peer of a Millrace application. It serves blocks to the others, and fetches theirs. */
+@PublicApi
 public final class Transport implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Transport.class);
 
@@ -64,10 +68,20 @@ public final class Transport implements AutoCloseable {
   }
 
   /**
+   * What UCX really uses to reach the peers that this one has fetched from, such as "tcp/eth0".
+   *
+   * @throws IllegalStateException if the transport is closed
+   */
+  public Set<String> transports() {
+    return state().transports();
+  }
+
+  /**
    * What each connection is doing now.
    *
    * @throws IllegalStateException if the transport is closed
    */
+  @Internal
   public synchronized State state() {
     if (closed) {
       throw new IllegalStateException("The transport is closed.");

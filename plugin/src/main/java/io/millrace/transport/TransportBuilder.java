@@ -1,5 +1,6 @@
 package io.millrace.transport;
 
+import io.millrace.api.PublicApi;
 import io.millrace.config.Settings;
 import io.millrace.connection.Identity;
 import io.millrace.connection.Secret;
@@ -7,6 +8,7 @@ import io.millrace.fetch.Fetcher;
 import io.millrace.membership.Descriptor;
 import io.millrace.membership.Directory;
 import io.millrace.membership.StaticDirectory;
+import io.millrace.memory.BufferKind;
 import io.millrace.metrics.Metrics;
 import io.millrace.serve.BlockStore;
 import io.millrace.wire.Header;
@@ -25,6 +27,7 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** Describes a {@link Transport}, and starts it. */
+@PublicApi
 public final class TransportBuilder {
   private static final SecureRandom INCARNATIONS = new SecureRandom();
 
@@ -68,6 +71,21 @@ public final class TransportBuilder {
   public TransportBuilder serve(BlockStore store) {
     this.store = store;
     return this;
+  }
+
+  /**
+   * Where the buffers lie that blocks are served from and fetched into. By default, on the host.
+   *
+   * @throws UnsupportedOperationException for {@link BufferKind#DEVICE}
+   */
+  public TransportBuilder buffers(BufferKind kind) {
+    return switch (kind) {
+      case HOST -> this;
+      case DEVICE ->
+          throw new UnsupportedOperationException(
+              "Millrace has no device buffers: it cannot serve from or fetch into a GPU's memory."
+                  + " Use BufferKind.HOST, and copy each chunk to the device.");
+    };
   }
 
   /** Makes both sides of each handshake prove this secret. */

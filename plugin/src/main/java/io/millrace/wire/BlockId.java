@@ -1,6 +1,9 @@
 package io.millrace.wire;
 
+import io.millrace.api.PublicApi;
+
 /** A shuffle block: the reduce partitions from {@code startReduce} up to {@code endReduce}. */
+@PublicApi
 public record BlockId(int shuffleId, long mapId, int startReduce, int endReduce) {
 
   public BlockId {

@@ -1,6 +1,9 @@
 package io.millrace.wire;
 
+import io.millrace.api.PublicApi;
+
 /** Why a request or a connection failed. The code travels in failure replies, so it is fixed. */
+@PublicApi
 public enum Cause {
   /** The peer has no such block. */
   BLOCK_MISSING(1),

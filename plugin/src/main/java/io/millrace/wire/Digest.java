@@ -2,6 +2,7 @@ package io.millrace.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.api.PublicApi;
 import java.util.Collections;
 import java.util.Objects;
 import java.util.Optional;
@@ -11,6 +12,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** What must be equal on two peers before they connect. UCX may crash if any of it differs. */
+@PublicApi
 public record Digest(SortedMap<String, String> entries) {
 
   public Digest {

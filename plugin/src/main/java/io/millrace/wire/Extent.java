@@ -1,5 +1,6 @@
 package io.millrace.wire;
 
+import io.millrace.api.PublicApi;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param length its exact length; in a response, a negative one stands for a failure
  * @param version changes when the block's bytes do, so that two versions are never spliced
  */
+@PublicApi
 public record Extent(long length, int version) {
 
   public static Extent failed(Cause cause) {

@@ -1,9 +1,11 @@
 package io.millrace.wire;
 
+import io.millrace.api.PublicApi;
 import java.io.EOFException;
 import java.io.IOException;
 
 /** Part of a block, as it was when its {@link Extent} had this version. */
+@PublicApi
 public record SliceRequest(BlockId block, int version, long offset, int length) {
 
   public SliceRequest {

@@ -1,7 +1,7 @@
 package io.millrace.bench.jobs;
 
-import io.millrace.bench.scenario.Converters;
 import io.millrace.config.Settings;
+import io.millrace.tools.options.Converters;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.HashMap;

@@ -1,7 +1,6 @@
 package io.millrace.bench.netty;
 
-import io.millrace.bench.path.DataPath;
-import io.millrace.bench.path.PathName;
+import io.millrace.tools.path.DataPath;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,8 +20,8 @@ public final class NettyPath implements DataPath {
   }
 
   @Override
-  public PathName name() {
-    return PathName.NETTY;
+  public String name() {
+    return "netty";
   }
 
   @Override

@@ -1,8 +1,8 @@
 package io.millrace.bench.netty;
 
-import io.millrace.bench.path.DataPath;
-import io.millrace.bench.path.Task;
-import io.millrace.bench.path.Verifier;
+import io.millrace.tools.path.DataPath;
+import io.millrace.tools.path.Task;
+import io.millrace.tools.path.Verifier;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.net.InetAddress;

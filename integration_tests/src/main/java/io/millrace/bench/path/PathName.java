@@ -1,18 +1,25 @@
 package io.millrace.bench.path;
 
+import io.millrace.bench.netty.NettyPath;
 import io.millrace.config.Settings;
+import io.millrace.tools.path.DataPath;
+import io.millrace.tools.path.UcxPath;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** The paths that the benchmark compares. */
 public enum PathName {
   NETTY,
   UCX_TCP,
   UCX_SHM;
+
+  private static final Pattern TCP = Pattern.compile("tcp/.*");
+  private static final Pattern SHARED_MEMORY = Pattern.compile("(posix|sysv|cma|knem|xpmem)/.*");
 
   /** Millrace's settings for this path, on the one device that has this address. */
   public Settings settings(Map<String, String> configuration, InetAddress host) throws IOException {
@@ -25,6 +32,14 @@ public enum PathName {
     own.put(Settings.SHARED_MEMORY.key(), Boolean.toString(this == UCX_SHM));
     own.put(Settings.DEVICES.key(), device.getName());
     return Settings.of(own);
+  }
+
+  public DataPath open(Map<String, String> configuration, InetAddress host) throws IOException {
+    return switch (this) {
+      case NETTY -> new NettyPath(configuration, host);
+      case UCX_TCP -> new UcxPath(toString(), TCP, settings(configuration, host), host);
+      case UCX_SHM -> new UcxPath(toString(), SHARED_MEMORY, settings(configuration, host), host);
+    };
   }
 
   @Override

@@ -1,7 +1,4 @@
-/**
- * What the transport benchmark moves, and the ways to move it that need no Spark. Readers may be
- * shared between threads; a verifier belongs to one.
- */
+/** The paths that the transport benchmark compares. They are opened on the main thread. */
 @NullMarked
 package io.millrace.bench.path;
 

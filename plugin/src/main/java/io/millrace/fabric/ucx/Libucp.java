@@ -12,4 +12,6 @@ final class Libucp {
   static native byte ucp_worker_arm(long worker);
 
   static native void ucp_ep_print_info(long endpoint, Pointer stream);
+
+  static native void ucp_context_print_info(long context, Pointer stream);
 }

@@ -67,10 +67,7 @@ public final class UcxContext {
                   sharesMemory() ? "/dev/shm" : Settings.DEVICES.key()),
           e);
     } catch (LinkageError e) {
-      throw new IOException(
-          "UCX's Java binding could not be loaded (%s). It needs Linux on amd64, and a java.io.tmpdir that allows execution."
-              .formatted(e),
-          e);
+      throw UcxLibrary.withoutBinding(e);
     }
     try {
       memory = context.registerMemory(arena.memory());

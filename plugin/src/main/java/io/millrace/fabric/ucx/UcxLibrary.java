@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -76,16 +77,30 @@ public final class UcxLibrary {
    */
   static boolean abortsOnASecondCompletion() {
     try {
-      for (String mapping : Files.readAllLines(Path.of("/proc/self/maps"), ISO_8859_1)) {
-        if (mapping.contains("/libuct.so")) {
-          Path file = Path.of(mapping.substring(mapping.indexOf('/')));
-          return Files.readString(file, ISO_8859_1).contains("comp->count > 0");
-        }
+      Optional<String> file = mappedFile("libuct");
+      if (file.isPresent()) {
+        return Files.readString(Path.of(file.get()), ISO_8859_1).contains("comp->count > 0");
       }
     } catch (IOException | InvalidPathException e) {
       LOG.debug("Could not read UCX's library.", e);
     }
     return true;
+  }
+
+  /** The file from which this process has loaded a library, such as "libucp". */
+  static Optional<String> mappedFile(String library) throws IOException {
+    return Files.readAllLines(Path.of("/proc/self/maps"), ISO_8859_1).stream()
+        .filter(mapping -> mapping.contains("/" + library + ".so"))
+        .map(mapping -> mapping.substring(mapping.indexOf('/')))
+        .findFirst();
+  }
+
+  /** JUCX swallows its load error, so this shows only at the first call. */
+  static IOException withoutBinding(LinkageError error) {
+    return new IOException(
+        "UCX's Java binding could not be loaded (%s). It needs Linux on amd64, and a java.io.tmpdir that allows execution."
+            .formatted(error),
+        error);
   }
 
   /** UCX reads these as it loads, so its own configuration API comes too late. */

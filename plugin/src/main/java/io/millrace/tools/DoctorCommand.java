@@ -1,0 +1,77 @@
+package io.millrace.tools;
+
+import io.millrace.config.Settings;
+import io.millrace.tools.doctor.Diagnosis;
+import io.millrace.tools.doctor.Finding;
+import io.millrace.tools.doctor.HostChecks;
+import io.millrace.tools.doctor.ProbeProcess;
+import io.millrace.tools.options.Console;
+import io.millrace.tools.options.Converters;
+import io.millrace.tools.options.HostOptions;
+import io.millrace.tools.servers.Jvm;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Checks a host. This process never loads UCX, so it outlives any crash of it. */
+@Command(
+    name = "doctor",
+    description = {
+      "Checks that this host can run Millrace, and gives the cure for each problem.",
+      "Run it as the executors' user, with their settings. It ends with a real transfer from a"
+          + " child process: over loopback, unless it gets --host."
+    },
+    sortOptions = false,
+    showDefaultValues = true,
+    abbreviateSynopsis = true,
+    exitCodeListHeading = "%nExit codes:%n",
+    exitCodeList = {
+      "0:No problem; there may be warnings.",
+      "1:A problem.",
+      "2:A mistake in the arguments."
+    },
+    footer = {
+      "",
+      "Examples:",
+      "  java -jar millrace.jar doctor",
+      "  java -jar millrace.jar doctor --host 10.0.0.1 --conf portRange=41000-41031",
+      "  java -jar millrace.jar doctor --conf home=/opt/ucx --json"
+    })
+final class DoctorCommand implements Callable<Integer> {
+  @Mixin HostOptions host = new HostOptions();
+
+  @Option(names = "--json", description = "Prints the result as one line of JSON.")
+  boolean json;
+
+  @Option(
+      names = "--wait",
+      paramLabel = "TIME",
+      converter = Converters.LongTime.class,
+      defaultValue = "60s",
+      description = "After this, UCX is taken to hang.")
+  Duration patience = Duration.ZERO;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    Settings settings = host.settings();
+    List<String> arguments = host.arguments(host.address());
+    host.warnIfExposed();
+    List<Finding> findings = new ArrayList<>(new HostChecks(settings).run());
+    if (!json) {
+      Console.say("Trying UCX in a child process...");
+    }
+    findings.addAll(
+        ProbeProcess.run(
+            jvmOptions -> Jvm.command(jvmOptions, Main.class, ProbeCommand.NAME, arguments),
+            patience));
+    Diagnosis diagnosis = new Diagnosis(findings);
+    System.out.println(json ? diagnosis.toJson() : diagnosis.toText());
+    return diagnosis.isHealthy() ? ExitCode.OK : ExitCode.SOFTWARE;
+  }
+}

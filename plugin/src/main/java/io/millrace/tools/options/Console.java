@@ -1,0 +1,24 @@
+package io.millrace.tools.options;
+
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+
+/** Progress and errors. They go to standard error, since standard output holds the results. */
+public final class Console {
+  private Console() {}
+
+  public static void say(String message) {
+    System.err.println(oneLine(message));
+  }
+
+  /** A message may quote a user's file, whose control characters must not reach the terminal. */
+  public static String oneLine(String message) {
+    return message.replaceAll("\\p{Cc}+", " ");
+  }
+
+  /** The message of a file system's exception may be no more than a path. */
+  public static String describe(IOException failure) {
+    String message = failure.getMessage();
+    return message == null || failure instanceof FileSystemException ? failure.toString() : message;
+  }
+}

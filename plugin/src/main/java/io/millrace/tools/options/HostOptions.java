@@ -1,0 +1,91 @@
+package io.millrace.tools.options;
+
+import io.millrace.config.Settings;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import picocli.CommandLine.Help.Visibility;
+import picocli.CommandLine.Option;
+
+/** Where a command listens, and with which settings. Without {@code --host}, on loopback alone. */
+public final class HostOptions {
+  private static final String LOOPBACK = "lo";
+
+  @Option(
+      names = "--host",
+      paramLabel = "ADDRESS",
+      converter = Converters.Address.class,
+      defaultValue = "127.0.0.1",
+      description =
+          "This host's address. UCX listens on its interface, with no authentication: name only one"
+              + " on a network that you trust.")
+  InetAddress address = InetAddress.getLoopbackAddress();
+
+  @Option(
+      names = "--conf",
+      paramLabel = "KEY=VALUE",
+      showDefaultValue = Visibility.NEVER,
+      description = "A setting, such as windowSize=2m. Millrace's prefix may be left out.")
+  Map<String, String> conf = new LinkedHashMap<>();
+
+  public InetAddress address() {
+    return address;
+  }
+
+  /** What was given, under full keys. A mistyped one is refused: it would spoil the result. */
+  public Map<String, String> configuration() {
+    Map<String, String> full = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    conf.forEach((key, value) -> full.put(fullKey(key.strip()), value));
+    List<String> unknown;
+    try {
+      unknown = Settings.of(full).warnings();
+    } catch (IllegalArgumentException e) {
+      throw new Mistake(String.valueOf(e.getMessage()));
+    }
+    if (!unknown.isEmpty()) {
+      throw new Mistake(String.join(" ", unknown));
+    }
+    return full;
+  }
+
+  /** The settings of a command that runs nothing but Millrace. */
+  public Settings settings() {
+    Map<String, String> full = configuration();
+    for (String key : full.keySet()) {
+      if (!key.toLowerCase(Locale.ROOT).startsWith(Settings.PREFIX)) {
+        throw new Mistake(key + " is not a setting of Millrace.");
+      }
+    }
+    if (address.isLoopbackAddress()) {
+      if (!Settings.of(full).get(Settings.DEVICES).stream().allMatch(LOOPBACK::equals)) {
+        throw new Mistake("Devices beyond loopback need --host too, with this host's address.");
+      }
+      // Otherwise UCX_NET_DEVICES or an RDMA card would open a port to the network.
+      full.put(Settings.DEVICES.key(), LOOPBACK);
+    }
+    return Settings.of(full);
+  }
+
+  /** The same options for a child process, which listens on {@code host}. */
+  public List<String> arguments(InetAddress host) {
+    List<String> arguments = new ArrayList<>(List.of("--host=" + host.getHostAddress()));
+    configuration().forEach((key, value) -> arguments.add("--conf=" + key + "=" + value));
+    return arguments;
+  }
+
+  public void warnIfExposed() {
+    if (!address.isLoopbackAddress()) {
+      Console.say(
+          "warning: UCX has no authentication. While this runs, whoever can reach %s can write into its memory."
+              .formatted(address.getHostAddress()));
+    }
+  }
+
+  private static String fullKey(String key) {
+    return key.toLowerCase(Locale.ROOT).startsWith("spark.") ? key : Settings.PREFIX + key;
+  }
+}
