@@ -64,12 +64,14 @@ class SharedMemoryTest {
     fetchesOverTcp(PeerProcess.with(), sharing());
   }
 
-  @Test
-  void usesTheNetworkIfDevShmIsTooSmall() throws Exception {
+  /** UCX 1.13 then has no shared memory. Later ones turn to System V's, which is not in there. */
+  @ParameterizedTest
+  @ValueSource(strings = {"64k", "6m"})
+  void fetchesThoughDevShmIsTooSmall(String size) throws Exception {
     try (Host host = new Host()) {
-      host.run("mount -t tmpfs -o size=64k tmpfs /dev/shm");
+      host.run("mount -t tmpfs -o size=%s tmpfs /dev/shm".formatted(size));
       PeerOptions cramped = sharing().on(host, "127.0.0.1");
-      fetchesOverTcp(cramped, cramped);
+      assertThat(transportsOfAFetch(cramped, cramped)).containsAnyOf("tcp/lo", "sysv/memory");
     }
   }
 
@@ -93,12 +95,18 @@ class SharedMemoryTest {
   }
 
   private static void fetchesOverTcp(PeerOptions serving, PeerOptions reading) throws Exception {
+    assertThat(transportsOfAFetch(serving, reading)).contains("tcp/lo").doesNotContain("/memory");
+  }
+
+  private static String transportsOfAFetch(PeerOptions serving, PeerOptions reading)
+      throws Exception {
     try (PeerProcess server = serving.start("server");
         PeerProcess reader = reading.start("reader", server)) {
       assertThat(reader.fetch(server, Blocks.MANY)).isEqualTo(PeerProcess.DONE);
-      assertThat(reader.transports()).contains("tcp/lo").doesNotContain("/memory");
+      String transports = reader.transports();
       reader.finish();
       server.finish();
+      return transports;
     }
   }
 
