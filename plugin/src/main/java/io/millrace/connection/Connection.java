@@ -130,12 +130,8 @@ public final class Connection {
   }
 
   PeerState snapshot() {
-    long now = side.loop().nanoTime();
     return new PeerState(
-        name,
-        state,
-        channel == null ? Set.of() : channel.link().transports(),
-        requests.lanes().stream().map(lane -> lane.state(now)).toList());
+        name, state, channel == null ? Set.of() : channel.link().transports(), requests.state());
   }
 
   void tick() {
@@ -158,13 +154,13 @@ public final class Connection {
   }
 
   private boolean hasNewsFor(Lane lane) {
-    return failure != null || state == State.CLOSED || (state == State.OPEN && lane.hasRoom());
+    return failure != null || (state == State.OPEN && lane.hasRoom());
   }
 
   private void checkAttempt() {
     long waited = side.now() - startedAt;
-    String limit = Silence.inWords(side.timeout());
     if (waited >= side.timeout()) {
+      String limit = Silence.inWords(side.timeout());
       close(
           state == State.LOOKING_UP
               ? new Failure(
@@ -183,17 +179,16 @@ public final class Connection {
   private void checkPatience(long waited) {
     if (backOff != null && failure == null && waited >= backOff.patience()) {
       failure = backOff.last();
-      wakeAll();
+      requests.wakeAll();
     }
   }
 
   private void checkRequests() {
-    long now = side.now();
-    long silence = requests.lanes().stream().mapToLong(lane -> lane.silence(now)).max().orElse(0);
+    long silence = requests.silence();
     if (silence >= side.timeout()) {
       close(
           new Failure(Cause.TIMED_OUT, "it did not answer for " + Silence.inWords(side.timeout())));
-    } else if (state == State.RETIRING && requests.lanes().stream().allMatch(Lane::isIdle)) {
+    } else if (state == State.RETIRING && requests.isIdle()) {
       close(new Failure(Cause.CANCELLED, "the reader is moving to another worker"));
     } else {
       boolean stalled = probeIfSuspect(silence);
@@ -264,7 +259,7 @@ public final class Connection {
     state = State.OPEN;
     failure = null;
     side.metrics().increment(Counter.CONNECTIONS_OPENED);
-    wakeAll();
+    requests.wakeAll();
   }
 
   private void onClosed(Failure why) {
@@ -283,7 +278,7 @@ public final class Connection {
       side.metrics().increment(Counter.CONNECTIONS_FAILED);
       LOG.info("{}.", attributed.reason());
     }
-    requests.lanes().forEach(lane -> lane.failAll(attributed));
+    requests.failAll(attributed);
   }
 
   /**
@@ -293,10 +288,6 @@ public final class Connection {
     boolean stalledSoon =
         why.cause() == Cause.TIMED_OUT && side.now() - startedAt < BackOff.longest(side.timeout());
     return backOff == null || (wasOpen && !stalledSoon) ? 0 : backOff.failures();
-  }
-
-  private void wakeAll() {
-    requests.lanes().forEach(lane -> lane.waiters().wake());
   }
 
   private final class Events implements Channel.Owner {

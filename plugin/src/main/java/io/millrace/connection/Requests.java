@@ -34,8 +34,27 @@ final class Requests {
     return lanes.get(type.code());
   }
 
-  List<Lane> lanes() {
-    return lanes;
+  /** For how long the most neglected lane has heard nothing. */
+  long silence() {
+    long now = side.now();
+    return lanes.stream().mapToLong(lane -> lane.silence(now)).max().orElse(0);
+  }
+
+  boolean isIdle() {
+    return lanes.stream().allMatch(Lane::isIdle);
+  }
+
+  List<PeerState.LaneState> state() {
+    long now = side.loop().nanoTime();
+    return lanes.stream().map(lane -> lane.state(now)).toList();
+  }
+
+  void wakeAll() {
+    lanes.forEach(lane -> lane.waiters().wake());
+  }
+
+  void failAll(Failure why) {
+    lanes.forEach(lane -> lane.failAll(why));
   }
 
   PendingRequest submit(

@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.UUID;
 
 /** What must be equal on two peers before they connect. UCX may crash if any of it differs. */
 @PublicApi
@@ -31,7 +32,7 @@ public record Digest(SortedMap<String, String> entries) {
 
   /** A short form for the handshake, which only tests for equality. */
   public String fingerprint() {
-    return java.util.UUID.nameUUIDFromBytes(entries.toString().getBytes(UTF_8)).toString();
+    return UUID.nameUUIDFromBytes(entries.toString().getBytes(UTF_8)).toString();
   }
 
   private String value(String name) {
