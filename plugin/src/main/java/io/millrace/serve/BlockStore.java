@@ -16,7 +16,7 @@ public interface BlockStore {
   /**
    * The exact length of a block, and a version that changes when its bytes do.
    *
-   * @throws NoSuchFileException if there is no such block
+   * @throws java.nio.file.NoSuchFileException if there is no such block
    */
   Extent describe(BlockId block) throws IOException;
 

@@ -33,9 +33,9 @@ public abstract class RootCommand {
 
   private static int onMistake(Exception mistake, CommandLine command) {
     Console.say(
-        "error: %s. See '%s --help'."
+        "error: %s See '%s --help'."
             .formatted(
-                String.valueOf(mistake.getMessage()).replaceFirst("\\.$", ""),
+                String.valueOf(mistake.getMessage()).replaceFirst("(?<![.?])$", "."),
                 command.getCommandSpec().qualifiedName()));
     return ExitCode.USAGE;
   }

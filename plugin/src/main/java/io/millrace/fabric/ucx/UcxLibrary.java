@@ -23,8 +23,17 @@ public final class UcxLibrary {
   private static final String FILE = "libucp.so.0";
 
   private static @Nullable String loadedFrom;
+  private static boolean errorsOnly;
 
   private UcxLibrary() {}
+
+  /**
+   * Call this before {@link #load}, where UCX's warnings would bury a program's output: 1.13 warns
+   * of JUCX's version at each start of a transport. UCX_LOG_LEVEL overrides it.
+   */
+  public static synchronized void logErrorsOnly() {
+    errorsOnly = true;
+  }
 
   /**
    * Loads UCX from a prefix, or from the system's libraries if {@code home} is empty.
@@ -117,6 +126,9 @@ public final class UcxLibrary {
     Libc.setenv(PortRange.VARIABLE, "0", 0);
     // Standard output may be a program's result.
     Libc.setenv("UCX_LOG_FILE", "stderr", 0);
+    if (errorsOnly) {
+      Libc.setenv("UCX_LOG_LEVEL", "error", 0);
+    }
   }
 
   /** JNA lists every place where it looked, one to a line. */
