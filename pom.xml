@@ -143,5 +143,45 @@
         </plugins>
       </build>
     </profile>
+    <!-- For ci/api-diff, which puts the two jars into the directory "api.jars". -->
+    <profile>
+      <id>api-diff</id>
+      <build>
+        <directory>${api.jars}</directory>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <configuration>
+              <oldVersion>
+                <file>
+                  <path>${api.jars}/old.jar</path>
+                </file>
+              </oldVersion>
+              <newVersion>
+                <file>
+                  <path>${api.jars}/new.jar</path>
+                </file>
+              </newVersion>
+              <parameter>
+                <includes>
+                  <include>@io.millrace.api.PublicApi</include>
+                </includes>
+                <excludes>
+                  <exclude>@io.millrace.api.Internal</exclude>
+                </excludes>
+                <!-- They are Spark's, which only internals extend. -->
+                <ignoreMissingClasses>true</ignoreMissingClasses>
+                <onlyModified>true</onlyModified>
+                <skipPomModules>false</skipPomModules>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+              </parameter>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

@@ -299,7 +299,6 @@
                 <description>resolve</description>
                 <url>resolve</url>
                 <scm>resolve</scm>
-                <licenses>resolve</licenses>
                 <developers>resolve</developers>
               </pomElements>
             </configuration>
@@ -314,6 +313,12 @@
                 </goals>
               </execution>
             </executions>
+            <configuration>
+              <archive>
+                <!-- It would be the pom that the shading wrote, which differs between builds. -->
+                <addMavenDescriptor>false</addMavenDescriptor>
+              </archive>
+            </configuration>
           </plugin>
           <plugin>
             <artifactId>maven-javadoc-plugin</artifactId>

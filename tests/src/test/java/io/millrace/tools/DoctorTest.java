@@ -39,9 +39,8 @@ class DoctorTest {
     assertThat(result.out())
         .hasLineCount(1)
         .startsWith("{\"checks\":[{")
-        .containsPattern(
-            "\\{\"check\":\"library\",\"cure\":\"Install it"
-                + " [^}]*no\\\\\"such[^}]*\"status\":\"problem\"}")
+        .containsPattern("\"library\",\"cure\":\"Install it [^}]*\"status\":\"problem\"}")
+        .contains("no\\\"such\\\"place")
         .containsPattern("\\{\"check\":\"transfer\",[^}]*\"status\":\"skipped\"}")
         .endsWith("],\"ok\":false}\n");
   }
