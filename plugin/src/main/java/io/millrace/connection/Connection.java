@@ -260,6 +260,7 @@ public final class Connection {
     failure = null;
     side.metrics().increment(Counter.CONNECTIONS_OPENED);
     requests.wakeAll();
+    side.metrics().recordTransports(requireNonNull(channel).link().transports());
   }
 
   private void onClosed(Failure why) {

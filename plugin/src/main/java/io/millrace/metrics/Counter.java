@@ -5,48 +5,44 @@ import io.millrace.api.PublicApi;
 /** Everything that Millrace counts. A counter only grows. */
 @PublicApi
 public enum Counter {
-  /** Block bytes that arrived by rendezvous. */
-  RENDEZVOUS_BYTES_RECEIVED,
-  /** Block bytes that left by rendezvous. */
-  RENDEZVOUS_BYTES_SENT,
-  /** Windows that arrived. */
-  WINDOWS_RECEIVED,
-  /** Windows that were copied to the heap because the pool was short. */
-  WINDOWS_COPIED,
-  /** Control messages that arrived with their header. */
-  CONTROL_EAGER_RECEIVED,
-  /** Control messages that arrived by rendezvous. */
-  CONTROL_RENDEZVOUS_RECEIVED,
-  /** Bytes of those control messages. */
-  CONTROL_BYTES_RECEIVED,
-  /** Handshakes that this side completed as a reader. */
-  CONNECTIONS_OPENED,
-  /** Connections, or attempts at one, that failed for this side as a reader. */
-  CONNECTIONS_FAILED,
-  /** Handshakes that this side refused as a server. */
-  HANDSHAKES_REFUSED,
-  /** Questions to the directory about a silent peer. */
-  PROBES,
-  /** Replies that were dropped because their request already had its outcome. */
-  REPLIES_REPEATED,
-  /** Replies that were dropped because they answer nothing that this connection asked. */
-  REPLIES_STALE,
-  /** Messages that were malformed, out of place or past a limit. */
-  PROTOCOL_ERRORS,
-  /** Fetches that ended in a failure other than cancellation. */
-  FETCHES_FAILED,
-  /** Shuffle bytes that Spark's tasks read over UCX. */
-  UCX_BYTES_READ,
-  /** Shuffle bytes that they read over Netty. */
-  NETTY_BYTES_READ,
-  /** Shuffle bytes that they read from their own executor's files. */
-  LOCAL_BYTES_READ,
-  /** Shuffle bytes that they read from other files on their host. */
-  SAME_HOST_BYTES_READ,
-  /** Times that a task took Netty to a peer because UCX could not serve. */
-  FALLBACKS,
-  /** Blocks that UCX began and Netty finished. */
-  BLOCKS_RESUMED,
-  /** Blocks that were corrupt from their start, and were read once more. */
-  BLOCKS_READ_AGAIN
+  UCX_BYTES_READ("Shuffle bytes that Spark's tasks read over UCX."),
+  NETTY_BYTES_READ("Shuffle bytes that they read over Netty."),
+  LOCAL_BYTES_READ("Shuffle bytes that they read from their own executor's files."),
+  SAME_HOST_BYTES_READ("Shuffle bytes that they read from other files on their host."),
+  UCX_BLOCKS_READ("Blocks that they read over UCX, or began to."),
+  NETTY_BLOCKS_READ("Blocks that they read over Netty."),
+  LOCAL_BLOCKS_READ("Blocks that they read from their own executor's files."),
+  SAME_HOST_BLOCKS_READ("Blocks that they read from other files on their host."),
+  FALLBACKS("Times that a task took Netty to a peer because UCX could not serve."),
+  BLOCKS_RESUMED("Blocks that UCX began and Netty finished."),
+  BLOCKS_READ_AGAIN("Blocks that were corrupt from their start, and were read once more."),
+  RENDEZVOUS_BYTES_RECEIVED("Block bytes that arrived by rendezvous."),
+  RENDEZVOUS_BYTES_SENT("Block bytes that left by rendezvous."),
+  WINDOWS_RECEIVED("Windows that arrived."),
+  WINDOWS_COPIED("Windows that were copied to the heap because the pool was short."),
+  CONTROL_EAGER_RECEIVED("Control messages that arrived with their header."),
+  CONTROL_RENDEZVOUS_RECEIVED("Control messages that arrived by rendezvous."),
+  CONTROL_BYTES_RECEIVED("Bytes of those control messages."),
+  CONNECTIONS_OPENED("Handshakes that this side completed as a reader."),
+  CONNECTIONS_FAILED("Connections, or attempts at one, that failed for this side as a reader."),
+  HANDSHAKES_REFUSED("Handshakes that this side refused as a server."),
+  PROBES("Questions to the directory about a silent peer."),
+  REPLIES_REPEATED("Replies that were dropped because their request already had its outcome."),
+  REPLIES_STALE(
+      "Replies that were dropped because they answer nothing that this connection asked."),
+  PROTOCOL_ERRORS("Messages that were malformed, out of place or past a limit."),
+  REQUESTS_ANSWERED("Requests of this side as a reader that had their reply."),
+  REQUEST_MICROS("Microseconds from those requests to their replies, added up."),
+  FETCHES_FAILED("Fetches that ended in a failure other than cancellation.");
+
+  private final String meaning;
+
+  Counter(String meaning) {
+    this.meaning = meaning;
+  }
+
+  /** What it counts, as a sentence. */
+  public String meaning() {
+    return meaning;
+  }
 }

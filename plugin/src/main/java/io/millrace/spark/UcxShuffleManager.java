@@ -58,7 +58,7 @@ public final class UcxShuffleManager extends SortShuffleManager {
     executor = new ExecutorSide(conf, settings, shuffleBlockResolver());
     if (isDriver) {
       settings.warnings().forEach(LOG::warn);
-      driver = new DriverSide(conf, settings);
+      driver = new DriverSide(conf, settings, executor::report);
       driver.startSoon(this);
     } else {
       driver = null;

@@ -68,6 +68,11 @@ object SparkInternals {
       .asInstanceOf[ShuffleDependency[_, _, _]]
       .setMergerLocs(Seq(storage.BlockManagerId("shuffle-push-merger", host, port)))
 
+  def address(executor: String, host: String): storage.BlockManagerId =
+    storage.BlockManagerId(executor, host, 1)
+
+  def bytesToString(bytes: Long): String = org.apache.spark.util.Utils.bytesToString(bytes)
+
   def transportConf(conf: SparkConf): TransportConf =
     SparkTransportConf.fromSparkConf(conf, "shuffle", 1)
 

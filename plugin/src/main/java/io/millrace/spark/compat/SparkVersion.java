@@ -7,8 +7,10 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.spark.Aggregator;
 import org.apache.spark.Partitioner;
@@ -19,12 +21,19 @@ import org.apache.spark.scheduler.MapStatus;
 import org.apache.spark.scheduler.MapStatus$;
 import org.apache.spark.serializer.Serializer;
 import org.apache.spark.storage.BlockManagerId;
+import org.apache.spark.ui.JettyUtils$;
+import org.apache.spark.ui.SparkUI;
+import org.apache.spark.ui.SparkUITab;
+import org.apache.spark.ui.UIUtils$;
 import org.apache.spark.util.collection.ExternalSorter;
 import org.jspecify.annotations.Nullable;
+import scala.Function0;
+import scala.Function1;
 import scala.Option;
 import scala.collection.JavaConverters;
 import scala.collection.Seq;
 import scala.math.Ordering;
+import scala.xml.Unparsed;
 
 /** Everything that differs between the versions of Spark and Scala that one jar runs on. */
 public final class SparkVersion {
@@ -119,6 +128,38 @@ public final class SparkVersion {
   private static Optional<Method> ofRowChecksum(String name) {
     return ROW_CHECKSUMS.map(
         getter -> method(getter.getReturnType().getComponentType(), name).orElseThrow());
+  }
+
+  /**
+   * Serves HTML at a tab's path, inside Spark's own frame. Spark 4 has other types for a servlet's
+   * request, a handler and a page, so none of them is named here.
+   */
+  @SuppressWarnings({"rawtypes", "unchecked"})
+  public static void attachPage(SparkUI ui, SparkUITab tab, Supplier<String> html) {
+    Function0<Object> content = () -> new Unparsed(html.get());
+    Function1 render =
+        request -> call(UIUtils$.MODULE$, "headerSparkPage", request, tab.name(), content, tab);
+    JettyUtils$ jetty = JettyUtils$.MODULE$;
+    Object servlet = jetty.htmlResponderToServlet(render);
+    String path = "/" + tab.prefix();
+    call(
+        ui,
+        "attachHandler",
+        call(jetty, "createServletHandler", path, servlet, ui.conf(), tab.basePath()));
+  }
+
+  /** Calls the method of that name that has the fewest parameters and takes these arguments. */
+  private static Object call(Object target, String name, Object... known) {
+    Method callee =
+        Arrays.stream(target.getClass().getMethods())
+            .filter(each -> each.getName().equals(name) && each.getParameterCount() >= known.length)
+            .min(Comparator.comparingInt(Method::getParameterCount))
+            .orElseThrow(() -> new NoSuchMethodError(target.getClass().getName() + "." + name));
+    try {
+      return callee.invoke(target, withDefaults(callee, known));
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("Could not call " + callee, e);
+    }
   }
 
   /** The known arguments, then Scala's defaults for the rest, which a companion object holds. */

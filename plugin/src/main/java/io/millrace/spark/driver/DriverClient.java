@@ -5,10 +5,14 @@ import io.millrace.membership.Descriptor;
 import io.millrace.membership.Directory;
 import io.millrace.membership.Listing;
 import io.millrace.membership.Phase;
+import io.millrace.spark.report.Report;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.rpc.RpcEndpointRef;
+import org.apache.spark.storage.BlockManagerId;
 import org.apache.spark.util.RpcUtils;
 import org.apache.spark.util.ThreadUtils;
 import org.slf4j.Logger;
@@ -62,8 +66,10 @@ public final class DriverClient implements Directory {
     tell(Request.WITHOUT_UCX.with(name, reason));
   }
 
-  public void report(Usage usage) {
-    tell(Request.REPORT.with(usage.toWords()));
+  public void report(BlockManagerId self, Report report) {
+    List<String> words = new ArrayList<>(List.of(self.executorId(), self.host()));
+    words.addAll(report.toWords());
+    tell(Request.REPORT.with(words));
   }
 
   private void tell(String[] message) {

@@ -3,6 +3,8 @@ package io.millrace.spark.driver;
 import io.millrace.membership.Descriptor;
 import io.millrace.membership.Phase;
 import io.millrace.membership.Registry;
+import io.millrace.spark.report.Ledger;
+import io.millrace.spark.report.Report;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -25,13 +27,13 @@ final class DriverEndpoint implements IsolatedRpcEndpoint {
 
   private final RpcEnv rpcEnv;
   private final Registry registry;
-  private final Usage usage;
+  private final Ledger ledger;
   private final Set<String> reasonsSeen = new HashSet<>();
 
-  DriverEndpoint(RpcEnv rpcEnv, Registry registry, Usage usage) {
+  DriverEndpoint(RpcEnv rpcEnv, Registry registry, Ledger ledger) {
     this.rpcEnv = rpcEnv;
     this.registry = registry;
-    this.usage = usage;
+    this.ledger = ledger;
   }
 
   @Override
@@ -68,7 +70,11 @@ final class DriverEndpoint implements IsolatedRpcEndpoint {
       case ANNOUNCE ->
           registry.announce(message[1], Long.parseLong(message[2]), Phase.valueOf(message[3]));
       case WITHOUT_UCX -> withoutUcx(message[1], message[2]);
-      case REPORT -> usage.addWords(List.of(message).subList(1, message.length));
+      case REPORT ->
+          ledger.accept(
+              message[1],
+              message[2],
+              Report.fromWords(List.of(message).subList(3, message.length)));
     }
     return true;
   }

@@ -2,9 +2,17 @@ package io.millrace.spark.driver;
 
 import io.millrace.config.Settings;
 import io.millrace.loop.Clock;
+import io.millrace.membership.Listing;
 import io.millrace.membership.Registry;
 import io.millrace.spark.compat.Startup;
+import io.millrace.spark.metrics.Metric;
+import io.millrace.spark.metrics.MetricSource;
+import io.millrace.spark.report.Ledger;
+import io.millrace.spark.report.Report;
+import io.millrace.spark.report.Summary;
+import io.millrace.spark.ui.Tab;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkContext$;
@@ -17,60 +25,79 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import scala.Option;
 
-/** What the manager runs on the driver: the directory, and the sum of what executors read. */
+/** What the manager runs on the driver: the directory, and the ways to see what executors do. */
 public final class DriverSide {
   private static final Logger LOG = LoggerFactory.getLogger(DriverSide.class);
 
   private final Startup startup = new Startup();
-  private final Usage usage = new Usage();
   private final Registry registry;
+  private final Ledger ledger;
+  private final boolean hasMaster;
   private final boolean hasExecutors;
+  private final Optional<NettyRule> nettyRule;
   private boolean listening;
-  private boolean following;
+  private boolean started;
 
-  public DriverSide(SparkConf conf, Settings settings) {
+  /** {@code own} is what tasks have read in this process. */
+  public DriverSide(SparkConf conf, Settings settings, Supplier<Report> own) {
     registry = new Registry(settings, Clock.SYSTEM);
+    ledger = new Ledger(this::listing, own);
+    hasMaster = conf.contains("spark.master");
     hasExecutors = !conf.get("spark.master", "local").matches("local(\\[.*)?");
-    if (hasExecutors) {
-      NettyRule.find(conf, settings).ifPresent(rule -> LOG.warn("UCX is off: {}", rule.reason()));
-    }
+    nettyRule = hasExecutors ? NettyRule.find(conf, settings) : Optional.empty();
+    nettyRule.ifPresent(rule -> LOG.warn("UCX is off: {}", rule.reason()));
   }
 
   /** Starts as soon as Spark is up, so that executors are ready before the first shuffle. */
   public void startSoon(SortShuffleManager manager) {
-    if (hasExecutors) {
+    if (hasMaster) {
       startup.inBackground(() -> startup.awaitEnv(manager).ifPresent(this::startIn));
     }
   }
 
   /** Starts now, if it has not yet. */
   public synchronized void start(SparkContext context) {
-    if (!hasExecutors || following || startup.isStopped()) {
+    if (!hasMaster || started || startup.isStopped()) {
       return;
     }
+    started = true;
     listen(context.env());
-    following = true;
     context.addSparkListener(
         new SparkListener() {
           @Override
           public void onExecutorRemoved(SparkListenerExecutorRemoved removed) {
             registry.remove(removed.executorId());
+            ledger.remove(removed.executorId());
           }
         });
+    MetricSource.register(context.env(), Metric.ofDriver(), ledger::overview);
+    Tab.attach(context, ledger::overview);
   }
 
   public synchronized void stop() {
-    startup.stop();
-    if (listening) {
-      LOG.info("Shuffle bytes read: {}.", usage);
+    if (started && !startup.isStopped()) {
+      LOG.info("{}", Summary.of(ledger.overview().total()));
     }
+    startup.stop();
+  }
+
+  /** Under a rule, executors publish nothing, and the directory would have them starting. */
+  private Listing listing(String executor) {
+    Listing listing = registry.lookup(executor).join();
+    return nettyRule.isPresent() && listing instanceof Listing.NotReady
+        ? new Listing.WithoutUcx(nettyRule.get().reason())
+        : listing;
   }
 
   private void startIn(SparkEnv env) {
     listen(env);
-    startup
-        .await(() -> active().filter(context -> env.equals(context.env())))
-        .ifPresent(this::start);
+    try {
+      startup
+          .await(() -> active().filter(context -> env.equals(context.env())))
+          .ifPresent(this::start);
+    } catch (IllegalStateException e) {
+      LOG.debug("The application ended as it began.", e);
+    }
   }
 
   private static Optional<SparkContext> active() {
@@ -79,10 +106,10 @@ public final class DriverSide {
   }
 
   private synchronized void listen(SparkEnv env) {
-    if (!listening && !startup.isStopped()) {
+    if (hasExecutors && !listening && !startup.isStopped()) {
       listening = true;
       RpcEnv rpc = env.rpcEnv();
-      rpc.setupEndpoint(DriverEndpoint.NAME, new DriverEndpoint(rpc, registry, usage));
+      rpc.setupEndpoint(DriverEndpoint.NAME, new DriverEndpoint(rpc, registry, ledger));
     }
   }
 }

@@ -18,7 +18,7 @@ enum Request {
   CHANGES,
   /** A name, and why that executor has no UCX. */
   WITHOUT_UCX,
-  /** The usage of one reader. */
+  /** A name, a host, and the report of that executor. */
   REPORT;
 
   String[] with(List<String> words) {

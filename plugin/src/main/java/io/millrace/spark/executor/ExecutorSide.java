@@ -8,7 +8,11 @@ import io.millrace.spark.compat.Startup;
 import io.millrace.spark.compat.Unchecked;
 import io.millrace.spark.driver.DriverClient;
 import io.millrace.spark.driver.NettyRule;
-import io.millrace.spark.driver.Usage;
+import io.millrace.spark.metrics.Metric;
+import io.millrace.spark.metrics.MetricSource;
+import io.millrace.spark.report.Overview;
+import io.millrace.spark.report.Report;
+import io.millrace.spark.report.Usage;
 import io.millrace.transport.State;
 import io.millrace.transport.Transport;
 import io.millrace.transport.TransportBuilder;
@@ -23,7 +27,6 @@ import org.apache.spark.SparkException;
 import org.apache.spark.shuffle.IndexShuffleBlockResolver;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
 import org.apache.spark.storage.BlockManagerId;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,8 +41,7 @@ public final class ExecutorSide {
   private final PeerWarnings warnings = new PeerWarnings();
   private final Startup startup = new Startup();
   private final CompletableFuture<Network> network = new CompletableFuture<>();
-  private volatile @Nullable DriverClient driver;
-  private volatile List<String> transports = List.of();
+  private final Reporter reporter = new Reporter(metrics, this::state);
   private volatile boolean starting;
 
   public ExecutorSide(SparkConf conf, Settings settings, IndexShuffleBlockResolver resolver) {
@@ -73,14 +75,6 @@ public final class ExecutorSide {
         : Optional.empty();
   }
 
-  /** The UCX transports in use. The answer is kept once there is one, since asking costs time. */
-  public List<String> transports() {
-    if (transports.isEmpty()) {
-      state().ifPresent(state -> transports = List.copyOf(state.transports()));
-    }
-    return transports;
-  }
-
   /** Throws, with the reason, unless Spark's own path may be used. */
   public void requireFallback(String reason) {
     if (!settings.get(Settings.FALLBACK_ENABLED)) {
@@ -93,11 +87,12 @@ public final class ExecutorSide {
 
   /** Adds what one reader did to this executor's counters, and to the driver's sum. */
   public void report(Usage usage) {
-    usage.addTo(metrics);
-    DriverClient client = driver;
-    if (client != null) {
-      client.report(usage);
-    }
+    reporter.add(usage);
+  }
+
+  /** All that this process has done so far. */
+  public Report report() {
+    return reporter.report();
   }
 
   public Settings settings() {
@@ -118,6 +113,7 @@ public final class ExecutorSide {
 
   public void stop() {
     startup.stop();
+    reporter.stop();
     network.complete(new Network.NettyOnly("The executor is stopping."));
     if (network.join() instanceof Network.Ucx ucx) {
       ucx.transport().close();
@@ -129,10 +125,14 @@ public final class ExecutorSide {
     Optional<BlockManagerId> self =
         startup.await(() -> Optional.ofNullable(env.blockManager().blockManagerId()));
     Optional<DriverClient> client = startup.await(() -> DriverClient.connect(env));
-    driver = client.orElse(null);
-    if (self.isPresent() && client.isPresent() && !network.isDone()) {
+    if (self.isEmpty() || client.isEmpty()) {
+      return;
+    }
+    reporter.start(report -> client.get().report(self.get(), report));
+    if (!network.isDone()) {
       startTransport(env, self.get(), client.get());
     }
+    MetricSource.register(env, Metric.ofExecutor(), () -> new Overview(report(), List.of()));
   }
 
   private void startTransport(SparkEnv env, BlockManagerId self, DriverClient client) {

@@ -1,6 +1,6 @@
 /**
- * What all tasks of an executor share: its transport, which a background thread starts, and its
- * shuffle files. Thread-safe.
+ * What all tasks of an executor share: its transport, which a background thread starts, its shuffle
+ * files, and its report to the driver. Thread-safe.
  */
 @NullMarked
 package io.millrace.spark.executor;

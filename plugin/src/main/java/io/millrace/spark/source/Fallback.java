@@ -5,6 +5,7 @@ import io.millrace.fetch.Outcome;
 import io.millrace.membership.Directory;
 import io.millrace.membership.Listing;
 import io.millrace.spark.executor.ExecutorSide;
+import io.millrace.spark.report.Reason;
 import io.millrace.wire.Cause;
 import java.time.Duration;
 import java.util.EnumSet;
@@ -33,7 +34,7 @@ final class Fallback {
     } else if (!executor.settings().get(Settings.FALLBACK_ENABLED)) {
       throw blamed.fetchFailed(failure.message(), null);
     }
-    task.usage().addFallback(failure.cause().name());
+    task.usage().addFallback(Reason.of(failure.cause()), blocks, failure.message());
     executor.warnings().fellBack(blamed.holder(), failure, blocks);
   }
 

@@ -1,7 +1,7 @@
 package io.millrace.spark.source;
 
 import io.millrace.serve.BlockStore;
-import io.millrace.spark.driver.Route;
+import io.millrace.spark.report.Route;
 import io.millrace.wire.Extent;
 import io.millrace.wire.SliceRequest;
 import java.io.IOException;
@@ -60,7 +60,7 @@ final class FileSource implements BlockSource {
     extent = store.describe(block.id());
     task.metrics().incLocalBlocksFetched(1);
     task.metrics().incLocalBytesRead(extent.length());
-    task.usage().addBytes(route, extent.length());
+    task.usage().add(route, 1, extent.length());
   }
 
   @Override

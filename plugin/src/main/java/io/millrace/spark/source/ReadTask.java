@@ -1,8 +1,8 @@
 package io.millrace.spark.source;
 
 import io.millrace.spark.compat.Unchecked;
-import io.millrace.spark.driver.Usage;
 import io.millrace.spark.executor.ExecutorSide;
+import io.millrace.spark.report.Usage;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;

@@ -1,7 +1,7 @@
 package io.millrace.spark.source;
 
 import io.millrace.metrics.Counter;
-import io.millrace.spark.driver.Route;
+import io.millrace.spark.report.Route;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -36,7 +36,7 @@ final class ResumedBlock implements BlockSource {
               .formatted(block.id(), block.holder().executorId()),
           null);
     }
-    task.usage().addBytes(Route.NETTY, last.blockLength() - last.end());
+    task.usage().add(Route.NETTY, 0, last.blockLength() - last.end());
     task.executor().metrics().increment(Counter.BLOCKS_RESUMED);
   }
 

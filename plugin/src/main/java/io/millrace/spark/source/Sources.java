@@ -1,8 +1,9 @@
 package io.millrace.spark.source;
 
 import io.millrace.config.Settings;
-import io.millrace.spark.driver.Route;
 import io.millrace.spark.executor.Network;
+import io.millrace.spark.report.Reason;
+import io.millrace.spark.report.Route;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -97,7 +98,8 @@ public final class Sources implements Rereadable {
     } else if (network instanceof Network.NettyOnly netty) {
       task.executor().requireFallback(netty.reason());
       for (Holding holding : remote) {
-        task.usage().addFallback("READER_WITHOUT_UCX");
+        task.usage()
+            .addFallback(Reason.READER_WITHOUT_UCX, holding.blocks().size(), netty.reason());
         sparkPath.add(holding.blocks());
       }
     }

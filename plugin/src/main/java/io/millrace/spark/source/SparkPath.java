@@ -3,7 +3,7 @@ package io.millrace.spark.source;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.spark.compat.SparkVersion;
-import io.millrace.spark.driver.Route;
+import io.millrace.spark.report.Route;
 import java.io.InputStream;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
@@ -108,7 +108,7 @@ public final class SparkPath implements Iterator<InputStream> {
     return new Tuple3<>(block.sparkId(), block.estimate(), block.mapIndex());
   }
 
-  /** The task's metrics, with the bytes counted by path on their way there. */
+  /** The task's metrics, with bytes and blocks counted by path on their way there. */
   private ShuffleReadMetricsReporter counted() {
     Class<ShuffleReadMetricsReporter> type = ShuffleReadMetricsReporter.class;
     return type.cast(
@@ -117,10 +117,13 @@ public final class SparkPath implements Iterator<InputStream> {
             new Class<?>[] {type},
             (proxy, method, arguments) -> {
               switch (method.getName()) {
-                case "incRemoteBytesRead" ->
-                    task.usage().addBytes(Route.NETTY, (Long) arguments[0]);
+                case "incRemoteBytesRead" -> task.usage().add(Route.NETTY, 0, (Long) arguments[0]);
                 case "incLocalBytesRead" ->
-                    task.usage().addBytes(Route.SAME_HOST, (Long) arguments[0]);
+                    task.usage().add(Route.SAME_HOST, 0, (Long) arguments[0]);
+                case "incRemoteBlocksFetched" ->
+                    task.usage().add(Route.NETTY, (Long) arguments[0], 0);
+                case "incLocalBlocksFetched" ->
+                    task.usage().add(Route.SAME_HOST, (Long) arguments[0], 0);
                 default -> {}
               }
               return method.invoke(task.metrics(), arguments);

@@ -6,8 +6,8 @@ import io.millrace.fetch.Chunk;
 import io.millrace.fetch.Fetch;
 import io.millrace.fetch.Outcome;
 import io.millrace.spark.compat.Unchecked;
-import io.millrace.spark.driver.Route;
 import io.millrace.spark.executor.Network;
+import io.millrace.spark.report.Route;
 import io.millrace.transport.Transport;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -72,7 +72,7 @@ final class UcxSource implements BlockSource {
       chunk = arrived;
       nextSlice = 0;
       bytes = arrived.bytes().slice();
-      task.usage().addBytes(Route.UCX, bytes.remaining());
+      task.usage().add(Route.UCX, 0, bytes.remaining());
       bytes.limit(0);
       return;
     }
@@ -82,7 +82,6 @@ final class UcxSource implements BlockSource {
     if (outcome instanceof Outcome.Failed failure) {
       turnToNetty(failure, last);
     } else {
-      task.usage().addTransports(task.executor().transports());
       task.executor().warnings().worksAgain(blocks.get(0).holder());
     }
   }
@@ -119,6 +118,7 @@ final class UcxSource implements BlockSource {
 
   @Override
   public void close() {
+    task.usage().add(Route.UCX, blocksBegun, 0);
     fetch.close();
     if (resumed != null) {
       resumed.close();

@@ -1,0 +1,221 @@
+package io.millrace.it
+
+import java.nio.file.Files
+import java.util.{Collections, Map => JavaMap}
+
+import io.millrace.it.support._
+import io.millrace.metrics.Counter
+import io.millrace.metrics.Counter._
+import io.millrace.spark.driver.DriverClient
+import io.millrace.spark.metrics.{Metric, MetricSource}
+import io.millrace.spark.report.{Fallbacks, Reason, Report}
+import io.millrace.spark.ui.Tab
+import org.apache.spark.SparkEnv
+import org.apache.spark.deploy.SparkInternals
+import org.apache.spark.deploy.SparkInternals.bytesToString
+import org.scalatest.CancelAfterFailure
+import org.scalatest.concurrent.Eventually
+import org.scalatest.time.{Millis, Seconds, Span}
+
+/** What an operator sees. The first tests follow one application, in which executor 2 has no UCX. */
+class MonitoringSuite extends SparkSuite with Eventually with CancelAfterFailure {
+  implicit override val patienceConfig: PatienceConfig =
+    PatienceConfig(Span(60, Seconds), Span(200, Millis))
+
+  private val tag = "<img src=x onerror='document.title=1'>"
+
+  private val application = new Shared({
+    val options = Cluster.newDirectory()
+    Seq(Cluster.UcxHome, Cluster.UcxHome, s"/no/$tag").zipWithIndex.foreach { case (home, id) =>
+      Files.writeString(options.resolve(s"$id"), s""""-Dspark.shuffle.ucx.home=$home"""")
+    }
+    val settings = Monitors.On ++ Seq(
+      Cluster.ExecutorOptions -> s"@$options/{{EXECUTOR_ID}}",
+      Cluster.NoUcxHome,
+      Cluster.WithFallback,
+      Cluster.ucx("suspectAfter", "1s"),
+      Cluster.ucx("deadAfter", "3s"),
+      "spark.acls.enable" -> "true"
+    )
+    Cluster.of(3, 1, settings: _*)
+  })
+
+  private def read(cluster: Cluster, writers: Seq[String], reader: String): Run[Seq[Int]] = {
+    val shuffle = new Shuffle(cluster, writers, maps = 6, partitions = 4)
+    val run = cluster.observe(shuffle.readOn(reader))
+    assertRight(run.result, shuffle)
+    run
+  }
+
+  /** The tab as the server sends it, which is quicker to get than a browser's. */
+  private def served(cluster: Cluster): Browser.Page =
+    Browser.Page(Monitors.get(cluster, "/millrace/").body)
+
+  private def inBrowser(cluster: Cluster, picture: String): Browser.Page =
+    Browser.open(Monitors.url(cluster, "/millrace/"), cluster.directory.resolve(s"$picture.png"))
+
+  private def total(cluster: Cluster, counter: Counter): Long =
+    cluster.executors.map(cluster.counters(_)(counter)).sum
+
+  test("before any shuffle, the tab shows which executors can use UCX, and why one cannot") {
+    val cluster = application()
+    eventually(assert(served(cluster).text.contains("2 serving 1 without UCX")))
+    val page = served(cluster)
+    assert(page.text.contains("Millrace has read no shuffle blocks yet"))
+    assert(page.text.contains("Executor 2 cannot use UCX: ") && page.text.contains(tag))
+    assert(Seq("0", "1", "2").map(page.row(_)(2)) == Seq("serving", "serving", "without UCX"))
+  }
+
+  test("the tab tells no network from all UCX, and that from a fallback") {
+    val cluster = application()
+    read(cluster, Seq("0"), "0")
+    eventually(assert(served(cluster).text.matches(".* 0% of .* Nothing had to cross the .*")))
+    assertAllOverUcx(read(cluster, Seq("1"), "0"))
+    eventually(assert(served(cluster).text.matches(".* 50.0% of .* That is every byte that .*")))
+    assertAllOverNetty(read(cluster, Seq("2"), "0"))
+    eventually(assert(served(cluster).text.matches(".* 33.3% of .* which carried 50.0% .*")))
+  }
+
+  test("an executor's JMX has every metric, and agrees with Spark's own task metrics") {
+    val cluster = application()
+    val id = cluster.sc.applicationId
+    val run = read(cluster, Seq("0", "1", "2"), "1")
+    eventually {
+      val jmx = cluster.on("1")(Monitors.jmx(id, "1"))
+      assert(jmx.size == Metric.ofExecutor.size)
+      assert(jmx("ucx_bytes_read") + jmx("netty_bytes_read") == run.read(_.remoteBytesRead))
+      assert(jmx("local_bytes_read") == run.read(_.localBytesRead))
+      assert(Seq("ucx", "netty", "local").map(path => jmx(s"${path}_blocks_read")) == Seq(8, 8, 8))
+      assert(jmx("fallbacks") == 4 && jmx("fallbacks.peer_without_ucx") == 4)
+      assert(jmx("peers_connected") == 1 && jmx("peak_received_bytes_per_second") > 0)
+      assert(jmx("latency_p50_micros") > 0 && jmx("latency_max_micros") >= jmx("latency_p99_micros"))
+    }
+  }
+
+  test("the driver's Prometheus endpoint and JMX have the sums") {
+    val cluster = application()
+    read(cluster, Seq("0", "1"), "2")
+    val counters = Seq(UCX_BYTES_READ, NETTY_BYTES_READ, LOCAL_BLOCKS_READ, RENDEZVOUS_BYTES_SENT)
+    val sums = counters.map(counter => counter.name.toLowerCase -> total(cluster, counter))
+    assert(sums.forall(_._2 > 0))
+    eventually {
+      val prometheus = Monitors.prometheus(cluster)
+      val jmx = Monitors.jmx(cluster.sc.applicationId, "driver")
+      assert(prometheus.size == Metric.ofDriver.size && jmx.size == prometheus.size)
+      sums.foreach { case (name, sum) => assert(prometheus(name) == sum && jmx(name) == sum, name) }
+      assert(prometheus("fallbacks_reader_without_ucx") == 8)
+      assert(prometheus("executors_serving") == 2 && prometheus("executors_without_ucx") == 1)
+    }
+  }
+
+  test("windows are in use while a task stops reading, and come back after it") {
+    val cluster = application()
+    def windows = Monitors.prometheus(cluster)("fetching_windows_in_use")
+    val (shuffle, gate) = (Shuffle.ofLargeBlocks(cluster, "1"), Gate(cluster))
+    Patience.during(shuffle.readOn("0", Some(gate))) {
+      gate.awaitTask()
+      try eventually(assert(windows > 0))
+      finally gate.open()
+    }
+    eventually(assert(windows == 0))
+  }
+
+  test("in a browser, the tab has each path, reason and executor, and markup stays text") {
+    val cluster = application()
+    val ucx = bytesToString(cluster.counters("0")(UCX_BYTES_READ))
+    val odd = new Report(
+      JavaMap.of(),
+      JavaMap.of(),
+      JavaMap.of(Reason.REFUSED, new Fallbacks(1, 1, s"%s\n$tag")),
+      Collections.singleton("<b>tcp/\"lo")
+    )
+    val address = SparkInternals.address(tag, s"$tag.host")
+    DriverClient.connect(SparkEnv.get).get.report(address, odd)
+    eventually(assert(served(cluster).row(tag).nonEmpty && served(cluster).row("0")(5) == ucx))
+
+    val page = inBrowser(cluster, "mixed")
+    assert(page.row("UCX")(2) == bytesToString(total(cluster, UCX_BYTES_READ)))
+    assert(page.row("Netty")(2) == bytesToString(total(cluster, NETTY_BYTES_READ)))
+    assert(page.row("PEER_WITHOUT_UCX").slice(1, 3) == Seq("8", "32"))
+    val row = page.row("0")
+    assert(row.slice(1, 4) == Seq("127.0.0.1", "serving", "tcp/lo") && row(5) == ucx)
+    assert(row(8).endsWith("iB/s") && row(9).endsWith(" ms"))
+    assert(page.row(tag).slice(1, 4) == Seq(s"$tag.host", "starting", "<b>tcp/\"lo"))
+    assert(Seq("REFUSED", "READER_WITHOUT_UCX").forall(page.row(_).last.contains(tag)))
+    assert(!page.html.contains("<img src=\"x\"") && !page.html.contains("<b>tcp"))
+  }
+
+  test("the tab follows the UI's access rules and a proxy's prefix") {
+    val cluster = application()
+    def as(user: String) = Monitors.get(cluster, s"/millrace/?doAs=$user").statusCode
+    assert(as(cluster.sc.sparkUser) == 200 && as("stranger") == 403)
+    Seq("/jobs/", "/millrace/").foreach { path =>
+      val html = Monitors.get(cluster, path, "X-Forwarded-Context" -> "/proxy/app").body
+      assert(html.contains("href=\"/proxy/app/millrace/\""))
+      assert("""(href|src)="/(?!proxy/app/)""".r.findFirstIn(html).isEmpty)
+    }
+  }
+
+  test("a frozen executor shows as dead, and a removed one keeps its bytes in the sums") {
+    val cluster = application()
+    val bytes = total(cluster, UCX_BYTES_READ)
+    cluster.process("1").whileFrozen {
+      eventually(assert(Monitors.prometheus(cluster)("executors_dead") == 1))
+      assert(served(cluster).row("1")(2) == "dead")
+    }
+    eventually(assert(served(cluster).row("1")(2) == "serving"))
+    assert(cluster.sc.killExecutor("1"))
+    eventually(assert(!cluster.executors.contains("1")))
+    eventually(assert(Monitors.prometheus(cluster)("executors_departed") == 1))
+    assert(served(cluster).row("1")(2) == "departed")
+    assert(Monitors.prometheus(cluster)("ucx_bytes_read") == bytes)
+  }
+
+  test("the driver's log ends with one line that counts the last task too") {
+    val cluster = application()
+    val before = Monitors.prometheus(cluster)("netty_bytes_read")
+    val shuffle = new Shuffle(cluster, Seq("2"), rowsPerBlock = 1024)
+    val written = cluster.observe(shuffle.write()).written(_.bytesWritten)
+    shuffle.readOn("0")
+    stopCluster()
+    val lines = cluster.driverLog.filter(_.contains("Shuffle bytes read"))
+    assert(lines.size == 1 && lines.head.contains(s" ${bytesToString(before + written)} over Netty"))
+    assert(lines.head.contains("tcp/lo; fallbacks: 8 READER_WITHOUT_UCX ("))
+    assert(lines.head.contains("), 9 PEER_WITHOUT_UCX (Peer 2"))
+    assert(lines.head.endsWith(s"), 1 REFUSED (%s $tag)."))
+  }
+
+  test("where a setting of Spark's rules UCX out, the tab names it and says that all fell back") {
+    val rule = Seq("spark.authenticate" -> "true", "spark.authenticate.secret" -> "for the tests")
+    val cluster = fresh(Cluster.of(2, 1, Monitors.On ++ rule :+ Cluster.WithFallback: _*))
+    assertAllOverNetty(read(cluster, Seq("0"), "1"))
+    eventually {
+      val text = served(cluster).text
+      assert(text.matches(".* 0% of .* Tasks fell back to Netty, which carried 100% .*"))
+      assert(text.contains("Executor 0 and 1 more cannot use UCX: spark.authenticate is on"))
+    }
+  }
+
+  test("local mode has the tab, the metrics and the last line") {
+    val cluster = fresh(Cluster.local(Monitors.On: _*))
+    val shuffle = new Shuffle(cluster, Nil)
+    assertRight(shuffle.readOn("driver"), shuffle)
+    val bytes = Cluster.manager.metrics.get(LOCAL_BYTES_READ)
+    assert(served(cluster).text.contains("Spark runs in local mode"))
+    assert(served(cluster).row("Local").slice(1, 4) == Seq("100%", bytesToString(bytes), "2"))
+    assert(Monitors.prometheus(cluster)("local_bytes_read") == bytes)
+    stopCluster()
+    assert(cluster.driverLog.count(_.contains(s"${bytesToString(bytes)} local")) == 1)
+  }
+
+  test("a tab or a source that cannot be made, or shown, harms no job and no other page") {
+    val cluster = fresh(Cluster.local(Monitors.On :+ Cluster.Stock: _*))
+    Tab.attach(null, () => sys.error("broken"))
+    MetricSource.register(null, Metric.ofDriver, () => sys.error("broken"))
+    assert(warnings(cluster.driverLog).count(_.contains("Shuffles are not affected")) == 2)
+    Tab.attach(cluster.sc, () => sys.error("broken"))
+    assert(Seq("/millrace/", "/jobs/").map(Monitors.get(cluster, _).statusCode) == Seq(500, 200))
+    val shuffle = new Shuffle(cluster, Nil)
+    assertRight(shuffle.readOn("driver"), shuffle)
+  }
+}

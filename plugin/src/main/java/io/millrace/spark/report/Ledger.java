@@ -1,0 +1,71 @@
+package io.millrace.spark.report;
+
+import io.millrace.membership.Listing;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** The driver's book of reports. Its size follows the executors that live, not all there were. */
+public final class Ledger {
+  private static final int DEPARTED_KEPT = 100;
+
+  private record Entry(String host, Report report) {}
+
+  private final Function<String, Listing> directory;
+  private final Supplier<Report> own;
+  private final Map<String, Entry> live = new HashMap<>();
+  private final Map<String, Entry> departed = new LinkedHashMap<>();
+  private Report forgotten = Report.EMPTY;
+
+  /** {@code own} is what the driver has read itself, as it does in local mode. */
+  public Ledger(Function<String, Listing> directory, Supplier<Report> own) {
+    this.directory = directory;
+    this.own = own;
+  }
+
+  /** A report that comes after its executor's removal does not bring that back to life. */
+  public synchronized void accept(String executor, String host, Report report) {
+    Entry entry = new Entry(host, report);
+    if (departed.containsKey(executor)) {
+      departed.put(executor, entry);
+    } else if (live.containsKey(executor)
+        || !(directory.apply(executor) instanceof Listing.Departed)) {
+      live.put(executor, entry);
+    }
+  }
+
+  public synchronized void remove(String executor) {
+    Entry last = live.remove(executor);
+    if (last != null) {
+      departed.put(executor, last);
+    }
+    if (departed.size() > DEPARTED_KEPT) {
+      Map.Entry<String, Entry> oldest = departed.entrySet().iterator().next();
+      forgotten = Report.sum(List.of(forgotten, oldest.getValue().report().withoutLevels()));
+      departed.remove(oldest.getKey());
+    }
+  }
+
+  public Overview overview() {
+    List<Overview.Executor> executors = new ArrayList<>();
+    List<Report> reports = new ArrayList<>(List.of(own.get()));
+    synchronized (this) {
+      reports.add(forgotten);
+      departed.forEach((id, entry) -> executors.add(executor(id, entry, new Listing.Departed())));
+      live.forEach((id, entry) -> executors.add(executor(id, entry, directory.apply(id))));
+    }
+    for (Overview.Executor executor : executors) {
+      boolean gone = executor.standing() == Standing.DEPARTED;
+      reports.add(gone ? executor.report().withoutLevels() : executor.report());
+    }
+    return new Overview(Report.sum(reports), executors);
+  }
+
+  private static Overview.Executor executor(String id, Entry entry, Listing listing) {
+    return new Overview.Executor(id, entry.host(), listing, entry.report());
+  }
+}

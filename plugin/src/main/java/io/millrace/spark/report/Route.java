@@ -1,0 +1,21 @@
+package io.millrace.spark.report;
+
+import io.millrace.metrics.Counter;
+
+/** The paths by which a block reaches its reader. */
+public enum Route {
+  UCX("over UCX", Counter.UCX_BYTES_READ, Counter.UCX_BLOCKS_READ),
+  NETTY("over Netty", Counter.NETTY_BYTES_READ, Counter.NETTY_BLOCKS_READ),
+  LOCAL("local", Counter.LOCAL_BYTES_READ, Counter.LOCAL_BLOCKS_READ),
+  SAME_HOST("same-host", Counter.SAME_HOST_BYTES_READ, Counter.SAME_HOST_BLOCKS_READ);
+
+  final String words;
+  final Counter bytes;
+  final Counter blocks;
+
+  Route(String words, Counter bytes, Counter blocks) {
+    this.words = words;
+    this.bytes = bytes;
+    this.blocks = blocks;
+  }
+}

@@ -1,0 +1,43 @@
+package io.millrace.spark.report;
+
+import io.millrace.membership.Listing;
+
+/** An executor's health, as the driver's directory has it. */
+public enum Standing {
+  SERVING("serving", "Executors that serve over UCX."),
+  SUSPECT("suspect", "Executors with no heartbeat for `suspectAfter`."),
+  DEAD("dead", "Executors with no heartbeat for `deadAfter`, which Spark has not yet removed."),
+  STARTING("starting", "Executors that are starting UCX."),
+  WITHOUT_UCX("without UCX", "Executors that cannot, or may not, use UCX."),
+  DEPARTED("departed", "Executors that are leaving, and the last 100 that have left.");
+
+  private final String label;
+  private final String meaning;
+
+  Standing(String label, String meaning) {
+    this.label = label;
+    this.meaning = meaning;
+  }
+
+  static Standing of(Listing listing) {
+    if (listing instanceof Listing.Ready ready) {
+      return switch (ready.health()) {
+        case SERVING -> SERVING;
+        case SUSPECT -> SUSPECT;
+        case DEAD -> DEAD;
+      };
+    }
+    if (listing instanceof Listing.WithoutUcx) {
+      return WITHOUT_UCX;
+    }
+    return listing instanceof Listing.Departed ? DEPARTED : STARTING;
+  }
+
+  public String label() {
+    return label;
+  }
+
+  public String meaning() {
+    return meaning;
+  }
+}

@@ -1,0 +1,39 @@
+package io.millrace.spark.report;
+
+import io.millrace.metrics.Counter;
+import io.millrace.metrics.Metrics;
+import java.util.EnumMap;
+import java.util.Map;
+
+/** What one reader has read by each path, and why it fell back. */
+@SuppressWarnings("EnumOrdinal") // Arrays, because it is called for each block.
+public final class Usage {
+  private static final Route[] ROUTES = Route.values();
+
+  private final long[] bytes = new long[ROUTES.length];
+  private final long[] blocks = new long[ROUTES.length];
+  private final Map<Reason, Fallbacks> fallbacks = new EnumMap<>(Reason.class);
+
+  public synchronized void add(Route route, long blockCount, long byteCount) {
+    blocks[route.ordinal()] += blockCount;
+    bytes[route.ordinal()] += byteCount;
+  }
+
+  /** Counts one turn to Netty for one peer. */
+  public synchronized void addFallback(Reason reason, int blockCount, String message) {
+    fallbacks.merge(reason, new Fallbacks(1, blockCount, message), Fallbacks::plus);
+  }
+
+  /** Adds this to the totals of an executor. */
+  public synchronized void addTo(Metrics metrics, Map<Reason, Fallbacks> byReason) {
+    for (Route route : ROUTES) {
+      metrics.add(route.bytes, bytes[route.ordinal()]);
+      metrics.add(route.blocks, blocks[route.ordinal()]);
+    }
+    fallbacks.forEach(
+        (reason, some) -> {
+          metrics.add(Counter.FALLBACKS, some.count());
+          byReason.merge(reason, some, Fallbacks::plus);
+        });
+  }
+}

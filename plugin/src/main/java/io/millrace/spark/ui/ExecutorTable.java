@@ -1,0 +1,121 @@
+package io.millrace.spark.ui;
+
+import io.millrace.metrics.Counter;
+import io.millrace.spark.report.Level;
+import io.millrace.spark.report.Overview;
+import io.millrace.spark.report.Overview.Executor;
+import io.millrace.spark.report.Report;
+import io.millrace.spark.report.Route;
+import io.millrace.spark.report.Standing;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Each executor's transport, health, throughput and latency. */
+final class ExecutorTable {
+  private record Column(String title, String help, Function<Executor, Html> cell) {}
+
+  private static final List<Column> COLUMNS =
+      List.of(
+          new Column("Executor", "Its id in Spark", each -> Cells.text(each.id())),
+          new Column("Host", "Where it runs", each -> Cells.text(each.host())),
+          new Column(
+              "Health",
+              "What its heartbeats tell the driver",
+              each -> Html.of("<td>%s</td>", badge(each.standing(), each.standing().label()))),
+          new Column(
+              "Transport / device",
+              "What UCX chose when it read from its peers",
+              each -> Cells.text(each.report().transportNames())),
+          new Column(
+              "UCX share",
+              "Of the bytes that it read across the network",
+              each -> ucxShare(each.report())),
+          new Column(
+              "Read",
+              "Bytes that it read over UCX",
+              each -> Cells.bytes(each.report().bytes(Route.UCX))),
+          new Column(
+              "Served",
+              "Bytes that it served over UCX",
+              each -> Cells.bytes(each.report().get(Counter.RENDEZVOUS_BYTES_SENT))),
+          new Column(
+              "Reading now",
+              "Over UCX, in the last second",
+              each -> Cells.rate(now(each, Level.RECEIVED_BYTES_PER_SECOND))),
+          new Column(
+              "Peak",
+              "The most that it has read over UCX in one second",
+              each -> Cells.rate(each.report().get(Level.PEAK_RECEIVED_BYTES_PER_SECOND))),
+          new Column(
+              "Latency p50",
+              "From a request to the last byte of its reply, for recent requests",
+              each -> Cells.millis(each.report().get(Level.LATENCY_P50_MICROS))),
+          new Column(
+              "p99",
+              "The 99th percentile of the same",
+              each -> Cells.millis(each.report().get(Level.LATENCY_P99_MICROS))),
+          new Column(
+              "Windows",
+              "In use now, for fetching and serving",
+              each ->
+                  Cells.count(
+                      now(each, Level.FETCHING_WINDOWS_IN_USE)
+                          + now(each, Level.SERVING_WINDOWS_IN_USE))),
+          new Column(
+              "Fallbacks",
+              "Times that one of its tasks took Netty to a peer",
+              each -> Cells.count(each.report().get(Counter.FALLBACKS))));
+
+  /** The living first, and 9 before 10. */
+  static final Comparator<Executor> ORDER =
+      Comparator.comparing((Executor each) -> each.standing() == Standing.DEPARTED)
+          .thenComparingInt(each -> each.id().length())
+          .thenComparing(Executor::id);
+
+  private ExecutorTable() {}
+
+  static Html of(Overview overview) {
+    if (overview.executors().isEmpty()) {
+      return Html.of("<h4>Executors</h4> <p class=\"aside\">No executor has reported yet.</p>");
+    }
+    return Html.of(
+        """
+        <h4>Executors <span class="tally">%s</span></h4>
+        <div class="scrolls"><table class="table table-sm sortable executors">
+          <thead><tr>%s</tr></thead>
+          <tbody>%s</tbody>
+        </table></div>
+        """,
+        Html.join(
+            Stream.of(Standing.values())
+                .filter(standing -> overview.count(standing) > 0)
+                .map(
+                    standing ->
+                        badge(standing, overview.count(standing) + " " + standing.label()))),
+        Html.join(
+            COLUMNS.stream()
+                .map(column -> Html.of("<th title=\"%s\">%s</th>", column.help(), column.title()))),
+        Html.join(overview.executors().stream().sorted(ORDER).map(ExecutorTable::row)));
+  }
+
+  private static Html row(Executor executor) {
+    return Html.of(
+        "<tr>%s</tr>", Html.join(COLUMNS.stream().map(column -> column.cell().apply(executor))));
+  }
+
+  private static Html ucxShare(Report report) {
+    long ucx = report.bytes(Route.UCX);
+    return Cells.share(ucx, ucx + report.bytes(Route.NETTY));
+  }
+
+  /** The last report of an executor that is gone says nothing about now. */
+  private static long now(Executor executor, Level level) {
+    return executor.standing() == Standing.DEPARTED ? 0 : executor.report().get(level);
+  }
+
+  private static Html badge(Standing standing, String text) {
+    return Html.of("<span class=\"standing %s\">%s</span>", standing, text);
+  }
+}

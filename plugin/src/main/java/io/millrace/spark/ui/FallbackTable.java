@@ -1,0 +1,51 @@
+package io.millrace.spark.ui;
+
+import io.millrace.spark.report.Fallbacks;
+import io.millrace.spark.report.Reason;
+import io.millrace.spark.report.Report;
+import java.util.Comparator;
+
+/** The reasons for which tasks fell back to Netty, that of the most blocks first. */
+final class FallbackTable {
+  private FallbackTable() {}
+
+  static Html of(Report total) {
+    if (total.fallbacks().isEmpty()) {
+      return Html.NONE;
+    }
+    return Html.of(
+        """
+        <h4>Fallbacks</h4>
+        <table class="table table-sm">
+          <thead><tr>
+            <th>Reason</th><th class="number" title="One for each task and peer">Times</th>
+            <th class="number">Blocks</th><th class="wide">What happened</th>
+          </tr></thead>
+          <tbody>%s</tbody>
+        </table>
+        """,
+        Html.join(
+            total.fallbacks().keySet().stream()
+                .sorted(Comparator.comparingLong(reason -> -total.get(reason).blocks()))
+                .map(reason -> row(reason, total.get(reason)))));
+  }
+
+  private static Html row(Reason reason, Fallbacks some) {
+    boolean hasNotice = reason == Reason.READER_WITHOUT_UCX || reason == Reason.PEER_WITHOUT_UCX;
+    return Html.of(
+        """
+        <tr>
+          <td class="reason">%s</td> %s %s
+          <td class="wide">
+            <details %s><summary>%s</summary> <div class="aside">For example: %s</div></details>
+          </td>
+        </tr>
+        """,
+        reason,
+        Cells.count(some.count()),
+        Cells.count(some.blocks()),
+        hasNotice ? "" : "open",
+        reason.meaning(),
+        some.example());
+  }
+}

@@ -1,0 +1,55 @@
+package io.millrace.spark.ui;
+
+import io.millrace.spark.report.Report;
+import io.millrace.spark.report.Route;
+import org.apache.spark.util.Utils;
+
+/** The share of bytes that went over UCX, and whether that is good. */
+final class Headline {
+  private Headline() {}
+
+  /** {@code tone} is a class of the style sheet. */
+  private record Verdict(String tone, String text) {}
+
+  static Html of(Report total, boolean localMode) {
+    Verdict verdict = verdict(total, localMode);
+    long all = total.bytes();
+    return Html.of(
+        """
+        <div class="headline %s">
+          <div class="figure">%s</div>
+          <div><div class="claim">%s</div><div class="verdict">%s</div></div>
+        </div>
+        """,
+        verdict.tone(),
+        all == 0 ? "–" : Cells.percent(total.bytes(Route.UCX), all),
+        all == 0
+            ? "Millrace has read no shuffle blocks yet"
+            : "of %s of shuffle reads went over UCX".formatted(Utils.bytesToString(all)),
+        verdict.text());
+  }
+
+  private static Verdict verdict(Report total, boolean localMode) {
+    long ucx = total.bytes(Route.UCX);
+    long netty = total.bytes(Route.NETTY);
+    if (localMode) {
+      return new Verdict("quiet", "Spark runs in local mode, which has no peers and needs no UCX.");
+    }
+    if (total.bytes() == 0) {
+      return new Verdict("quiet", "Reload this page when a task that reads a shuffle has ended.");
+    }
+    if (ucx + netty == 0) {
+      return new Verdict(
+          "quiet", "Nothing had to cross the network: every block was on its reader's host.");
+    }
+    if (netty == 0) {
+      return new Verdict("good", "That is every byte that had to cross the network.");
+    }
+    String share = Cells.percent(netty, ucx + netty) + " of the bytes that crossed the network";
+    if (total.fallbacks().isEmpty()) {
+      return new Verdict("good", "Nothing fell back, but only Netty could reach " + share + ".");
+    }
+    return new Verdict(
+        ucx == 0 ? "bad" : "mixed", "Tasks fell back to Netty, which carried " + share + ".");
+  }
+}

@@ -1,0 +1,39 @@
+package io.millrace.spark.ui;
+
+import io.millrace.membership.Listing;
+import io.millrace.spark.report.Overview;
+import io.millrace.spark.report.Overview.Executor;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Why executors have no UCX: one notice for each cause, from before the first shuffle on. */
+final class Notices {
+  /** A cause may name its host, and then each executor has its own. */
+  private static final int MOST_SHOWN = 5;
+
+  private Notices() {}
+
+  static Html of(Overview overview) {
+    Map<String, List<String>> idsByReason = new LinkedHashMap<>();
+    for (Executor executor : overview.executors().stream().sorted(ExecutorTable.ORDER).toList()) {
+      if (executor.listing() instanceof Listing.WithoutUcx without) {
+        idsByReason
+            .computeIfAbsent(without.reason(), unused -> new ArrayList<>())
+            .add(executor.id());
+      }
+    }
+    return Html.join(
+        idsByReason.entrySet().stream()
+            .limit(MOST_SHOWN)
+            .map(cause -> notice(cause.getValue(), cause.getKey())));
+  }
+
+  private static Html notice(List<String> ids, String reason) {
+    String others = ids.size() == 1 ? "" : " and " + (ids.size() - 1) + " more";
+    return Html.of(
+        "<p class=\"notice\"><strong>Executor %s%s cannot use UCX:</strong> %s</p>",
+        ids.get(0), others, reason);
+  }
+}

@@ -1,0 +1,86 @@
+package io.millrace.spark.ui;
+
+import io.millrace.spark.report.Fallbacks;
+import io.millrace.spark.report.Report;
+import io.millrace.spark.report.Route;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The bytes of each path, as a bar and as a table that says why they took it. */
+final class PathTable {
+  private static final List<Route> ORDER =
+      List.of(Route.UCX, Route.NETTY, Route.SAME_HOST, Route.LOCAL);
+
+  private PathTable() {}
+
+  static Html of(Report total) {
+    if (total.bytes() == 0) {
+      return Html.NONE;
+    }
+    return Html.of(
+        """
+        <div class="shares">%s</div>
+        <table class="table table-sm paths">
+          <thead><tr>
+            <th>Path</th><th class="number">Share</th><th class="number">Bytes</th>
+            <th class="number">Blocks</th><th class="wide">Why</th>
+          </tr></thead>
+          <tbody>%s</tbody>
+        </table>
+        """,
+        Html.join(taken(total).map(route -> segment(route, total))),
+        Html.join(taken(total).map(route -> row(route, total))));
+  }
+
+  private static Stream<Route> taken(Report total) {
+    return ORDER.stream().filter(route -> total.bytes(route) > 0);
+  }
+
+  private static Html segment(Route route, Report total) {
+    double share = 100.0 * total.bytes(route) / total.bytes();
+    return Html.of(
+        "<div class=\"%s\" style=\"flex-grow: %s\" title=\"%s\"></div>", route, share, name(route));
+  }
+
+  private static Html row(Route route, Report total) {
+    return Html.of(
+        "<tr><td><span class=\"swatch %s\"></span>%s</td> %s %s %s <td class=\"wide\">%s</td></tr>",
+        route,
+        name(route),
+        Cells.share(total.bytes(route), total.bytes()),
+        Cells.bytes(total.bytes(route)),
+        Cells.count(total.blocks(route)),
+        why(route, total));
+  }
+
+  private static String name(Route route) {
+    return switch (route) {
+      case UCX -> "UCX";
+      case NETTY -> "Netty";
+      case SAME_HOST -> "Same host";
+      case LOCAL -> "Local";
+    };
+  }
+
+  private static String why(Route route, Report total) {
+    return switch (route) {
+      case UCX -> "On another executor; fetched by " + total.transportNames() + ".";
+      case NETTY -> whyNetty(total);
+      case SAME_HOST ->
+          "On the reader's host, so read from disk. With spark.shuffle.readHostLocalDisk=false"
+              + " these take UCX.";
+      case LOCAL -> "On the reader's own executor, so read from disk.";
+    };
+  }
+
+  private static String whyNetty(Report total) {
+    long fellBack = total.fallbacks().values().stream().mapToLong(Fallbacks::blocks).sum();
+    String fallbacks = "UCX could not serve, for the reasons below.";
+    String others =
+        "Merged blocks, and those that departed executors left behind, always take Netty.";
+    if (fellBack == 0) {
+      return others;
+    }
+    return total.blocks(Route.NETTY) > fellBack ? fallbacks + " " + others : fallbacks;
+  }
+}
