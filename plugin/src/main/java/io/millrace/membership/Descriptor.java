@@ -64,7 +64,10 @@ public record Descriptor(
           json.getString("address"),
           new Digest(digest));
     } catch (ConfigException e) {
-      throw new IllegalArgumentException("Not a descriptor: " + e.getMessage(), e);
+      // The parser's message starts with a place in the text, which is always its one line.
+      throw new IllegalArgumentException(
+          "Not a descriptor: " + String.valueOf(e.getMessage()).replaceFirst("^String: 1: ", ""),
+          e);
     }
   }
 
