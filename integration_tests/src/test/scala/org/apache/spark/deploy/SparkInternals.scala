@@ -10,6 +10,7 @@ import org.apache.spark.network.util.TransportConf
 import org.apache.spark.scheduler.{ExecutorDecommissionInfo, MapStatus}
 import org.apache.spark.scheduler.cluster.CoarseGrainedSchedulerBackend
 import org.apache.spark.shuffle.{FetchFailedException, IndexShuffleBlockResolver}
+import org.apache.spark.shuffle.sort.SortShuffleManager
 import org.apache.spark.util.VersionUtils
 
 /** What the tests need of Spark that only its own packages may see. */
@@ -22,6 +23,9 @@ object SparkInternals {
   def drainEvents(sc: SparkContext): Unit = sc.listenerBus.waitUntilEmpty(60000)
 
   def shuffleManager: AnyRef = SparkEnv.get.shuffleManager
+
+  def resolver: IndexShuffleBlockResolver =
+    shuffleManager.asInstanceOf[SortShuffleManager].shuffleBlockResolver
 
   /** The running task's reader of a shuffle's first partition, to be opened by the result. */
   def unopenedReader(handle: org.apache.spark.shuffle.ShuffleHandle): () => Any = {
@@ -36,10 +40,7 @@ object SparkInternals {
 
   /** Where this executor keeps, or would keep, a map's output. */
   def dataFile(shuffleId: Int, mapId: Long): Path =
-    SparkEnv.get.shuffleManager.shuffleBlockResolver
-      .asInstanceOf[IndexShuffleBlockResolver]
-      .getDataFile(shuffleId, mapId)
-      .toPath
+    resolver.getDataFile(shuffleId, mapId).toPath
 
   /** The executor and the map id of each map's output, by map index. */
   def mapOutputs(shuffleId: Int): Seq[(String, Long)] =

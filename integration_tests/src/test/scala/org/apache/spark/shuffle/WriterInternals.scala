@@ -6,15 +6,13 @@ import scala.collection.JavaConverters._
 
 import org.apache.commons.lang3.reflect.FieldUtils
 import org.apache.spark._
+import org.apache.spark.deploy.SparkInternals.resolver
 import org.apache.spark.memory.{MemoryConsumer, MemoryMode}
 import org.apache.spark.shuffle.sort.SortShuffleManager
 import org.apache.spark.storage.ShuffleChecksumBlockId
 
 /** What the writer's tests need of Spark that only its own packages may see. For local mode. */
 object WriterInternals {
-  private def resolver =
-    SparkEnv.get.shuffleManager.shuffleBlockResolver.asInstanceOf[IndexShuffleBlockResolver]
-
   /** Changes a setting that writers read anew for each task. */
   def set(key: String, value: Any): Unit = SparkEnv.get.conf.set(key, value.toString)
 

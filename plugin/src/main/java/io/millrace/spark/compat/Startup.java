@@ -5,7 +5,10 @@ import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.executor.CoarseGrainedExecutorBackend;
+import org.apache.spark.executor.ExecutorBackend;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
+import scala.Option;
 
 /** Spark does not tell a shuffle manager when the rest of Spark is up, so a thread looks. */
 public final class Startup {
@@ -21,12 +24,22 @@ public final class Startup {
     thread.start();
   }
 
-  /** The environment that the manager belongs to; empty if it never came. */
+  /** The environment that the manager belongs to, once it is complete; empty if it never is. */
   public Optional<SparkEnv> awaitEnv(SortShuffleManager manager) {
     return await(
         () ->
             Optional.ofNullable(SparkEnv.get())
-                .filter(env -> manager.equals(env.shuffleManager())));
+                .filter(env -> manager.equals(env.shuffleManager()) && hasItsArchives(env)));
+  }
+
+  /** UCX may come with {@code --archives}, which an executor unpacks while it is being built. */
+  private static boolean hasItsArchives(SparkEnv env) {
+    if (env.executorId().equals("driver")) {
+      return true;
+    }
+    Option<ExecutorBackend> backend = env.executorBackend();
+    return backend.isDefined()
+        && !(backend.get() instanceof CoarseGrainedExecutorBackend ours && ours.executor() == null);
   }
 
   /** Looks until it finds, ever less often. Empty after {@link #stop}, or if it never does. */

@@ -1,0 +1,51 @@
+package io.millrace.it.support
+
+import java.nio.file.Path
+
+import io.millrace.it.support.Cluster.{jvmOptionsFor, ucx}
+import io.millrace.spark.UcxShuffleManager
+import org.apache.spark.deploy.SparkInternals
+import org.scalatest.Assertion
+import org.scalatest.Assertions._
+
+/** An application of two executors, started by one of Spark's scripts as docs/install.md says. */
+final class Launch(val directory: Path, master: String, settings: (String, String)*) {
+
+  /** The script, its options, and then these arguments. */
+  def command(script: String, arguments: String*): Seq[String] = {
+    val all = Seq(
+      ucx("fallback.enabled", false),
+      ucx("home", Cluster.UcxHome),
+      Cluster.ExecutorOptions -> jvmOptionsFor(directory, Cluster.ExecutorName),
+      "spark.cores.max" -> "2",
+      "spark.scheduler.minRegisteredResourcesRatio" -> "1",
+      "spark.scheduler.maxRegisteredResourcesWaitingTime" -> "3m",
+      "spark.locality.wait" -> "0",
+      "spark.ui.enabled" -> "false"
+    ) ++ settings
+    Seq(Launch.script(script), "--master", master) ++ Launch.Millrace ++
+      Seq("--driver-java-options", jvmOptionsFor(directory, "driver")) ++
+      all.flatMap { case (key, value) => Seq("--conf", s"$key=$value") } ++ arguments
+  }
+
+  /** By the driver's last word: some bytes were remote, and all of those took that transport. */
+  def assertAllOver(transport: String): Assertion = {
+    val log = Cluster.logLines(directory.resolve("driver.log"))
+    val summary = log.filter(_.contains("Shuffle bytes read")).mkString
+    assert(summary.contains("iB over UCX, 0.0 B over Netty"), directory)
+    assert(summary.endsWith(s"UCX transport: $transport; fallbacks: none."), directory)
+    assert(!directory.toFile.list.exists(_.endsWith(".crash")), directory)
+  }
+}
+
+object Launch {
+  private val Jar = Cluster.sourceOf(classOf[UcxShuffleManager]).toString
+
+  private val Millrace: Seq[String] =
+    Seq("--conf", "spark.shuffle.manager=io.millrace.spark.UcxShuffleManager") ++ {
+      if (SparkInternals.isAtLeast(4, 0)) Seq("--jars", Jar)
+      else Seq("--driver-class-path", Jar, "--conf", s"spark.executor.extraClassPath=$Jar")
+    }
+
+  def script(name: String): String = s"${sys.env("SPARK_HOME")}/bin/$name"
+}

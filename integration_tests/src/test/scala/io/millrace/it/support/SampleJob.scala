@@ -1,0 +1,41 @@
+package io.millrace.it.support
+
+import java.nio.file.{Files, Path, Paths}
+import java.util.spi.ToolProvider
+
+import scala.collection.JavaConverters._
+
+import org.apache.spark.SparkContext
+
+/** A user's job, for spark-submit. It also prints which files of UCX its executors have loaded. */
+object SampleJob {
+  val Answer = "answer: 1000 keys, sum 4999950000"
+
+  def main(arguments: Array[String]): Unit = {
+    val sc = new SparkContext()
+    try {
+      val groups = sc.parallelize(0 until 100000, 4).map(n => (n % 1000, n.toLong)).groupByKey(4)
+      val sums = groups.values.map(_.sum).collect()
+      println(s"answer: ${sums.length} keys, sum ${sums.sum}")
+      val loaded = sc.parallelize(1 to 2, 2).flatMap(_ => ucxFiles).collect()
+      loaded.distinct.foreach(file => println(s"loaded: $file"))
+    } finally sc.stop()
+  }
+
+  private def ucxFiles: Seq[String] = {
+    val mappings = Files.readAllLines(Paths.get("/proc/self/maps")).asScala.toList
+    mappings.filter(_.contains("/libuc")).map(_.dropWhile(_ != '/'))
+  }
+
+  /** The arguments that make spark-submit run this, from a jar in that directory. */
+  def arguments(directory: Path): Seq[String] = {
+    val name = getClass.getName.stripSuffix("$")
+    val jar = directory.resolve("job.jar").toString
+    val files = Seq(".class", "$.class").flatMap { ending =>
+      Seq("-C", Cluster.sourceOf(getClass).toString, name.replace('.', '/') + ending)
+    }
+    val tool = ToolProvider.findFirst("jar").get
+    assert(tool.run(System.out, System.err, Seq("cf", jar) ++ files: _*) == 0)
+    Seq("--class", name, jar)
+  }
+}
