@@ -6,6 +6,7 @@ import io.millrace.fabric.ucx.UcxLibrary
 import io.millrace.it.support._
 import io.millrace.it.support.Cluster.ucx
 import io.millrace.metrics.Counter
+import org.apache.commons.lang3.reflect.MethodUtils
 import org.apache.spark.HashPartitioner
 
 /** Jobs give stock Spark's answers and task metrics, with fallback off. */
@@ -31,6 +32,17 @@ class JobsSuite extends SparkSuite {
   }
 
   private val default = new Shared(Cluster.of(2, 1))
+
+  // Right answers would not show that this Spark's serializer went unrecognised. It must come first.
+  test("SQL rows, and no others, go through Millrace's own encoder and decoder") {
+    val cluster = default()
+    val ours = Set("io.millrace.spark.write.SqlRowEncoder", "io.millrace.spark.read.SqlRows")
+    def used = cluster.executors.flatMap(cluster.on(_)(ours.filter(JobsSuite.isLoaded))).toSet
+    runLikeStock(cluster, "groupByKey of objects")
+    assert(used.isEmpty)
+    runLikeStock(cluster, "an SQL sort")
+    assert(used == ours)
+  }
 
   Jobs.all.keys.foreach { name =>
     test(s"$name: stock Spark's answer and metrics, over UCX") {
@@ -112,5 +124,12 @@ class JobsSuite extends SparkSuite {
     }
     assert(Cluster.manager.metrics.get(Counter.LOCAL_BYTES_READ) > 0)
     assert(warnings(cluster.driverLog).isEmpty)
+  }
+}
+
+private object JobsSuite {
+  def isLoaded(name: String): Boolean = {
+    val loader = Cluster.manager.getClass.getClassLoader
+    MethodUtils.invokeMethod(loader, true, "findLoadedClass", name) != null
   }
 }
