@@ -44,19 +44,22 @@ public final class UcxContext {
     this(
         UcxLibrary.load(settings.get(Settings.HOME)),
         settings,
+        host,
         Devices.choose(settings, host),
         arena);
   }
 
   /** With no devices, it is the context for shared memory. */
-  private UcxContext(String version, Settings settings, List<String> devices, Arena arena)
+  private UcxContext(
+      String version, Settings settings, InetAddress host, List<String> devices, Arena arena)
       throws IOException {
     this.version = version;
     this.settings = settings;
     this.devices = devices;
     try {
       context =
-          new UcpContext(sharesMemory() ? UcxOptions.sharedMemory() : UcxOptions.network(devices));
+          new UcpContext(
+              sharesMemory() ? UcxOptions.sharedMemory() : UcxOptions.network(devices, host));
     } catch (UcxException e) {
       throw new IOException(
           "UCX %s could not start on %s (%s). Check %s."
@@ -84,7 +87,9 @@ public final class UcxContext {
             .setMemoryType(UcsConstants.MEMORY_TYPE.UCS_MEMORY_TYPE_HOST)
             .setMemoryHandle(memory);
     sharedMemory =
-        settings.get(Settings.SHARED_MEMORY) && !sharesMemory() ? openSharedMemory(arena) : null;
+        settings.get(Settings.SHARED_MEMORY) && !sharesMemory()
+            ? openSharedMemory(host, arena)
+            : null;
   }
 
   /** Frees the context, unless a worker is still open: then a leak is better than a crash. */
@@ -139,10 +144,11 @@ public final class UcxContext {
     return requestParams;
   }
 
-  private @Nullable SharedMemory openSharedMemory(Arena arena) {
+  private @Nullable SharedMemory openSharedMemory(InetAddress host, Arena arena) {
     try {
       Bytes neighbourhood = SharedMemory.findNeighbourhood();
-      return new SharedMemory(new UcxContext(version, settings, List.of(), arena), neighbourhood);
+      return new SharedMemory(
+          new UcxContext(version, settings, host, List.of(), arena), neighbourhood);
     } catch (IOException e) {
       SharedMemory.giveUp(e);
       return null;

@@ -2,6 +2,8 @@ package io.millrace.fabric.ucx;
 
 import io.millrace.config.Settings;
 import io.millrace.wire.Digest;
+import java.net.Inet6Address;
+import java.net.InetAddress;
 import java.util.Collections;
 import java.util.List;
 import java.util.SortedMap;
@@ -38,6 +40,15 @@ public final class UcxOptions {
       params.setConfig("ZCOPY_THRESH", "inf");
       // The protocols that UCX has used since 1.16 ignore that threshold in a rendezvous.
       params.setConfig("PROTOS", "^rndv/am/zcopy");
+    }
+    return params;
+  }
+
+  /** The same, in the family of the host's own address. Left alone, UCX prefers IPv4. */
+  static UcpParams network(List<String> devices, InetAddress host) {
+    UcpParams params = network(devices);
+    if (host instanceof Inet6Address && System.getenv("UCX_TCP_AF_PRIO") == null) {
+      setTransport(params, "TCP_", "AF_PRIO", "inet6,inet");
     }
     return params;
   }
