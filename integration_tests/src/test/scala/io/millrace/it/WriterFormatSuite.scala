@@ -18,9 +18,13 @@ class WriterFormatSuite extends SparkSuite {
 
   private val seed = sys.props.get("millrace.seed").fold(1L)(_.toLong)
 
+  // One for each cluster, since Spark 4 reads these settings only once.
+  private val checksums = Iterator.continually(Seq(Some("ADLER32"), Some("CRC32"), None)).flatten
+
   for {
     codec <- Seq("lz4", "zstd", "snappy", "lzf", "none")
     encrypted <- Seq(false, true)
+    checksum = checksums.next()
   } test(s"stock Spark reads the records in order: codec $codec, encrypted $encrypted") {
     val random = new Random(seed * 31 + (codec, encrypted).hashCode)
     val cluster = fresh(
@@ -28,6 +32,8 @@ class WriterFormatSuite extends SparkSuite {
         if (codec == "none") "spark.shuffle.compress" -> "false"
         else "spark.io.compression.codec" -> codec,
         "spark.io.encryption.enabled" -> encrypted.toString,
+        "spark.shuffle.checksum.enabled" -> checksum.nonEmpty.toString,
+        "spark.shuffle.checksum.algorithm" -> checksum.orNull,
         "spark.io.compression.lz4.blockSize" -> (if (encrypted) "3000b" else "32k"),
         "spark.shuffle.sort.bypassMergeThreshold" -> "20",
         "spark.unsafe.exceptionOnMemoryLeak" -> "true"
@@ -35,15 +41,13 @@ class WriterFormatSuite extends SparkSuite {
     )
     for (kind <- Kinds; spills <- Seq(false, true)) {
       val example = Example(kind, spills, random.nextLong())
-      withClue(s"seed $seed, $example: ")(check(cluster, example))
+      withClue(s"seed $seed, $example: ")(check(cluster, example, checksum))
     }
   }
 
-  private def check(cluster: Cluster, example: Example): Unit = {
+  private def check(cluster: Cluster, example: Example, checksum: Option[String]): Unit = {
     WriterInternals.set(Writing.RecordsPerSpill, example.recordsPerSpill)
     WriterInternals.set(Writing.UnaskedMemory, example.unaskedMemory)
-    WriterInternals.set("spark.shuffle.checksum.enabled", example.checksum.nonEmpty)
-    example.checksum.foreach(WriterInternals.set("spark.shuffle.checksum.algorithm", _))
     val shuffle = example.shuffle(cluster)
     val run = cluster.observe(SparkInternals.runMapStage(cluster.sc, shuffle))
     WriterInternals.set(Writing.RecordsPerSpill, Int.MaxValue)
@@ -57,7 +61,7 @@ class WriterFormatSuite extends SparkSuite {
 
     val sizes =
       SparkInternals.mapOutputs(shuffle.shuffleId).zipWithIndex.map { case ((_, mapId), map) =>
-        val blocks = blocksOf(shuffle.shuffleId, mapId, example.checksum)
+        val blocks = blocksOf(shuffle.shuffleId, mapId, checksum)
         val used = example.rows(map).map(row => shuffle.partitioner.getPartition(row._1)).toSet
         assert(blocks.indices.filter(blocks(_).nonEmpty).toSet == used)
         blocks.map(_.length.toLong).sum
@@ -109,7 +113,6 @@ object WriterFormatSuite {
   final case class Example(kind: Kind, spills: Boolean, seed: Long) {
     private val random = new Random(seed)
     val partitions: Int = 1 + random.nextInt(20) + (if (kind.manyPartitions) 20 else 0)
-    val checksum: Option[String] = Seq(None, Some("ADLER32"), Some("CRC32"))(random.nextInt(3))
     val recordsPerSpill: Int = if (spills) 100 + random.nextInt(200) else Int.MaxValue
     val unaskedMemory: String = Seq("0", "10k", "5m", "5m")(random.nextInt(4))
     private val keys = Seq(3, 50, 5000)(random.nextInt(3))

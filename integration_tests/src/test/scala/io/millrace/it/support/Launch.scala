@@ -20,8 +20,7 @@ final class Launch(val directory: Path, master: String, settings: (String, Strin
       "spark.cores.max" -> "2",
       "spark.scheduler.minRegisteredResourcesRatio" -> "1",
       "spark.scheduler.maxRegisteredResourcesWaitingTime" -> "3m",
-      "spark.locality.wait" -> "0",
-      "spark.ui.enabled" -> "false"
+      "spark.locality.wait" -> "0"
     ) ++ settings
     Seq(Launch.script(script), "--master", master) ++ Launch.Millrace ++
       Seq("--driver-java-options", jvmOptionsFor(directory, "driver")) ++
@@ -34,6 +33,7 @@ final class Launch(val directory: Path, master: String, settings: (String, Strin
     val summary = log.filter(_.contains("Shuffle bytes read")).mkString
     assert(summary.contains("iB over UCX, 0.0 B over Netty"), directory)
     assert(summary.endsWith(s"UCX transport: $transport; fallbacks: none."), directory)
+    assert(!log.exists(_.matches(".* (WARN|ERROR) io.millrace.*")), directory)
     assert(!directory.toFile.list.exists(_.endsWith(".crash")), directory)
   }
 }
