@@ -36,7 +36,7 @@ class PublicApiTest {
 
   /** An internal type in each kind of place. */
   @PublicApi
-  public interface Leaky extends Comparable<Window> {
+  public interface Leaky extends Iterable<Window> {
     List<? extends State> result();
 
     void parameter(Window[] windows);
