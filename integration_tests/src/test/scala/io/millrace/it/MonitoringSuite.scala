@@ -4,12 +4,12 @@ import java.nio.file.Files
 import java.util.{Collections, Map => JavaMap}
 
 import io.millrace.it.support._
+import io.millrace.it.support.Monitors.served
 import io.millrace.metrics.Counter
 import io.millrace.metrics.Counter._
 import io.millrace.spark.driver.DriverClient
-import io.millrace.spark.metrics.{Metric, MetricSource}
+import io.millrace.spark.metrics.Metric
 import io.millrace.spark.report.{Fallbacks, Reason, Report}
-import io.millrace.spark.ui.Tab
 import org.apache.spark.SparkEnv
 import org.apache.spark.deploy.SparkInternals
 import org.apache.spark.deploy.SparkInternals.bytesToString
@@ -46,10 +46,6 @@ class MonitoringSuite extends SparkSuite with Eventually with CancelAfterFailure
     assertRight(run.result, shuffle)
     run
   }
-
-  /** The tab as the server sends it, which is quicker to get than a browser's. */
-  private def served(cluster: Cluster): Browser.Page =
-    Browser.Page(Monitors.get(cluster, "/millrace/").body)
 
   private def inBrowser(cluster: Cluster, picture: String): Browser.Page =
     Browser.open(Monitors.url(cluster, "/millrace/"), cluster.directory.resolve(s"$picture.png"))
@@ -194,28 +190,5 @@ class MonitoringSuite extends SparkSuite with Eventually with CancelAfterFailure
       assert(text.matches(".* 0% of .* Tasks fell back to Netty, which carried 100% .*"))
       assert(text.contains("Executor 0 and 1 more cannot use UCX: spark.authenticate is on"))
     }
-  }
-
-  test("local mode has the tab, the metrics and the last line") {
-    val cluster = fresh(Cluster.local(Monitors.On: _*))
-    val shuffle = new Shuffle(cluster, Nil)
-    assertRight(shuffle.readOn("driver"), shuffle)
-    val bytes = Cluster.manager.metrics.get(LOCAL_BYTES_READ)
-    assert(served(cluster).text.contains("Spark runs in local mode"))
-    assert(served(cluster).row("Local").slice(1, 4) == Seq("100%", bytesToString(bytes), "2"))
-    assert(Monitors.prometheus(cluster)("local_bytes_read") == bytes)
-    stopCluster()
-    assert(cluster.driverLog.count(_.contains(s"${bytesToString(bytes)} local")) == 1)
-  }
-
-  test("a tab or a source that cannot be made, or shown, harms no job and no other page") {
-    val cluster = fresh(Cluster.local(Monitors.On :+ Cluster.Stock: _*))
-    Tab.attach(null, () => sys.error("broken"))
-    MetricSource.register(null, Metric.ofDriver, () => sys.error("broken"))
-    assert(warnings(cluster.driverLog).count(_.contains("Shuffles are not affected")) == 2)
-    Tab.attach(cluster.sc, () => sys.error("broken"))
-    assert(Seq("/millrace/", "/jobs/").map(Monitors.get(cluster, _).statusCode) == Seq(500, 200))
-    val shuffle = new Shuffle(cluster, Nil)
-    assertRight(shuffle.readOn("driver"), shuffle)
   }
 }

@@ -27,6 +27,9 @@ object Monitors {
     client.send(request.build(), HttpResponse.BodyHandlers.ofString())
   }
 
+  /** The tab as the server sends it, which is quicker to get than a browser's. */
+  def served(cluster: Cluster): Browser.Page = Browser.Page(get(cluster, "/millrace/").body)
+
   /** The driver's metrics, by their names with underscores for dots. */
   def prometheus(cluster: Cluster): Map[String, Long] =
     """(?m)^metrics_\w+_driver_millrace_(\w+)_(?:Count|Value)\{.*\} (\d+)$""".r
