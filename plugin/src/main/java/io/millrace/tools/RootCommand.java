@@ -35,7 +35,7 @@ public abstract class RootCommand {
     Console.say(
         "error: %s See '%s --help'."
             .formatted(
-                String.valueOf(mistake.getMessage()).replaceFirst("(?<![.?])$", "."),
+                Console.sentence(String.valueOf(mistake.getMessage())),
                 command.getCommandSpec().qualifiedName()));
     return ExitCode.USAGE;
   }

@@ -26,7 +26,7 @@ class BenchTest {
               near.enter(),
               directory,
               BRIEF + " --sizes 1k,3m --host 10.0.0.1 --peer-list peers.txt --wait 2min")) {
-        bench.awaitProgress("peers.txt does not exist; trying again");
+        bench.awaitProgress("peers.txt does not exist. Trying again");
         try (Command serve =
             new Command(far.enter(), directory, "serve --host 10.0.0.2 --peer-list peers.txt")) {
           Result result = bench.finish();

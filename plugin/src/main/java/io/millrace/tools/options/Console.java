@@ -16,6 +16,11 @@ public final class Console {
     return message.replaceAll("\\p{Cc}+", " ");
   }
 
+  /** Some messages end in a full stop, and some do not. */
+  public static String sentence(String message) {
+    return message.replaceFirst("(?<![.?])$", ".");
+  }
+
   /** The message of a file system's exception may be no more than a path. */
   public static String describe(IOException failure) {
     String message = failure.getMessage();

@@ -1,6 +1,7 @@
 package io.millrace.tools.path;
 
 import io.millrace.fetch.Outcome;
+import io.millrace.tools.options.Console;
 import java.io.IOException;
 
 /** A fetch over Millrace that failed. */
@@ -8,7 +9,7 @@ public final class FetchFailure extends IOException {
   private final transient Outcome.Failed outcome;
 
   FetchFailure(Outcome.Failed outcome) {
-    super(outcome.message() + ".");
+    super(Console.sentence(outcome.message()));
     this.outcome = outcome;
   }
 

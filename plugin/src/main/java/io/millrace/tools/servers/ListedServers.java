@@ -55,12 +55,14 @@ public final class ListedServers implements Servers {
       }
       if (System.nanoTime() - start >= patience.toNanos()) {
         throw new IOException(
-            "Gave up after %d s. %s. Check that 'serve' runs, that the list holds its latest line, and that no firewall is in the way."
-                .formatted(patience.toSeconds(), obstacle.get()));
+            "Gave up after %d s. %s Check that 'serve' runs, that the list holds its latest line, and that no firewall is in the way."
+                .formatted(patience.toSeconds(), Console.sentence(obstacle.get())));
       }
       if (!obstacle.get().equals(shown)) {
         shown = obstacle.get();
-        Console.say("%s; trying again for up to %d s.".formatted(shown, patience.toSeconds()));
+        Console.say(
+            "%s Trying again for up to %d s."
+                .formatted(Console.sentence(shown), patience.toSeconds()));
       }
       Thread.sleep(PAUSE.toMillis());
     }
