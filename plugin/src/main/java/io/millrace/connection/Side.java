@@ -49,16 +49,16 @@ public final class Side {
   }
 
   /** The time for deadlines. It stands still while this process is paused. */
-  long now() {
+  public long now() {
     return awake.nanoTime();
   }
 
-  long timeout() {
+  public long timeout() {
     return settings.get(Settings.TIMEOUT).toNanos();
   }
 
   /** Runs the check of deadlines, often enough that they hold to within a few percent. */
-  void onEachTick(Runnable check) {
+  public void onEachTick(Runnable check) {
     loop.repeat(tick(settings), check);
   }
 

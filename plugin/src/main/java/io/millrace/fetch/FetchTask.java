@@ -30,6 +30,12 @@ import org.slf4j.LoggerFactory;
  */
 final class FetchTask {
   private static final Logger LOG = LoggerFactory.getLogger(FetchTask.class);
+  private static final Failure NO_WINDOW =
+      new Failure(
+          Cause.TIMED_OUT,
+          "no window is free to fetch into, since UCX keeps those of peers that froze or died; turn"
+              + " off "
+              + Settings.SHARED_MEMORY.key());
 
   private final Side side;
   private final ConnectionManager connections;
@@ -66,8 +72,8 @@ final class FetchTask {
     this.onEnd = onEnd;
   }
 
-  /** Brings the first window only. */
-  void prefetch() {
+  /** Asks for what it can. Until the fetch is wanted, that is the first window only. */
+  void resume() {
     retry.run();
   }
 
@@ -135,6 +141,10 @@ final class FetchTask {
     }
     if (blocks.isEmpty()) {
       end(new Outcome.Done());
+      return false;
+    }
+    if (windows.isStuck() && delivery.ahead() == 0) {
+      fail(connection.attribute(NO_WINDOW), 0);
       return false;
     }
     FetchWindows.Grant grant = windows.acquire(delivery.ahead() > 0, retry);

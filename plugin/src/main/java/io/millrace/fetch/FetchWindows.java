@@ -1,9 +1,9 @@
 package io.millrace.fetch;
 
+import io.millrace.connection.Side;
 import io.millrace.memory.Window;
 import io.millrace.memory.WindowPool;
 import io.millrace.metrics.Counter;
-import io.millrace.metrics.Metrics;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -20,12 +20,13 @@ final class FetchWindows {
   record Grant(Window window, boolean keepable) {}
 
   private final WindowPool pool;
-  private final Metrics metrics;
+  private final Side side;
   private final int reserve;
+  private long lastGrantAt;
 
-  FetchWindows(WindowPool pool, Metrics metrics) {
-    this.pool = pool;
-    this.metrics = metrics;
+  FetchWindows(Side side) {
+    this.side = side;
+    this.pool = side.budget().data();
     this.reserve = Math.max(1, pool.capacity() / 4);
   }
 
@@ -36,7 +37,19 @@ final class FetchWindows {
   @Nullable Grant acquire(boolean hasChunk, Runnable retry) {
     boolean keepable = pool.available() > reserve;
     Window window = keepable || !hasChunk ? pool.acquire(retry) : null;
-    return window == null ? null : new Grant(window, keepable);
+    if (window == null) {
+      return null;
+    }
+    lastGrantAt = side.now();
+    return new Grant(window, keepable);
+  }
+
+  /**
+   * Whether even the reserve is long overdue. Over shared memory, UCX may never end a receive from
+   * a peer whose queue is full, and the window is not ours to take back: that peer could thaw.
+   */
+  boolean isStuck() {
+    return pool.available() == 0 && side.now() - lastGrantAt > 2 * side.timeout();
   }
 
   /**
@@ -48,7 +61,7 @@ final class FetchWindows {
       return;
     }
     if (!grant.keepable()) {
-      metrics.increment(Counter.WINDOWS_COPIED);
+      side.metrics().increment(Counter.WINDOWS_COPIED);
     }
     try {
       receiver.accept(

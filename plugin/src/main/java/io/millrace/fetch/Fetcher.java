@@ -25,7 +25,8 @@ public final class Fetcher {
   public Fetcher(Side side, ConnectionManager connections) {
     this.side = side;
     this.connections = connections;
-    this.windows = new FetchWindows(side.budget().data(), side.metrics());
+    this.windows = new FetchWindows(side);
+    side.onEachTick(this::checkWindows);
   }
 
   /** For any thread. A fetch that is not {@code wanted} yet brings only its first window. */
@@ -62,12 +63,19 @@ public final class Fetcher {
             });
   }
 
+  /** Those that wait for a window would never be woken. */
+  private void checkWindows() {
+    if (windows.isStuck()) {
+      List.copyOf(running).forEach(FetchTask::resume);
+    }
+  }
+
   private void start(FetchTask task, boolean wanted) {
     running.add(task);
     if (wanted) {
       task.want();
     } else {
-      task.prefetch();
+      task.resume();
     }
   }
 }

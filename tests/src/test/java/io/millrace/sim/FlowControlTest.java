@@ -101,6 +101,31 @@ class FlowControlTest {
   }
 
   @Test
+  void aFetchEndsThoughTheFabricKeepsEveryWindow() {
+    cluster.start("server");
+    cluster.network.cancelling = ofSeconds(3000);
+    for (int i = 0; i < 20 && reader.state().fetchingWindowsInUse() < 5; i++) {
+      SimPeer frozen = cluster.start("frozen-" + i);
+      Reading reading = reader.read("frozen-" + i, LARGE);
+      cluster.network.setTap(
+          (header, body) -> {
+            if (header.is(MessageType.DATA)) {
+              frozen.process().freeze(ofSeconds(20));
+            }
+            return true;
+          });
+      cluster.finish(reading);
+    }
+    cluster.network.setTap((header, body) -> true);
+
+    Outcome.Failed failed = Verifier.failure(cluster.finish(reader.read("server", LARGE)));
+
+    assertThat(failed.message()).contains("no window is free");
+    world.run(cluster.network.cancelling);
+    assertThat(cluster.finish(reader.read("server", LARGE))).isEqualTo(new Outcome.Done());
+  }
+
+  @Test
   void aGreedyReaderAndAModestOneAreServedInTurn() {
     cluster.start("server", spec -> spec.slowestRead = ofMillis(50));
     SimPeer greedy = cluster.start("greedy", spec -> spec.windows = 24);

@@ -192,7 +192,7 @@ final class SimLink implements Link {
       finished = true;
       operations.remove(this);
       process.schedule(
-          network.delay(),
+          network.delay().plus(receiving && !succeeded ? network.cancelling : Duration.ZERO),
           () -> {
             if (receiving && !succeeded) {
               window.bytes().putLong(-1L).putLong(-1L);
