@@ -2,8 +2,12 @@ package io.millrace.it
 
 import java.nio.file.{Files, Path, StandardCopyOption}
 
+import scala.util.Try
+
 import io.millrace.it.support._
 import io.millrace.metrics.Counter._
+import org.apache.spark.TaskContext
+import org.apache.spark.deploy.SparkInternals
 
 /** With fallback on, as it is by default, a fault of UCX fails no task while the peer lives. */
 class TakeoverSuite extends SparkSuite {
@@ -70,6 +74,26 @@ class TakeoverSuite extends SparkSuite {
     }
   }
 
+  test("a task ends while a thread of its own waits for Netty to resume a block", Slow) {
+    new Scene {
+      val end = Gate(cluster)
+      val job = Pinned(shuffle.rows.mapPartitions(TakeoverSuite.readAside(gate, end)), reader)
+      def said = warnings(cluster.log(reader)).count(_.contains("over Netty"))
+      val before = said
+      val result = job.countAsync()
+      gate.awaitTask()
+      cluster.process(writer).whileFrozen {
+        gate.open()
+        Patience.until("the reader has given up on UCX")(said > before)
+        Thread.sleep(500)
+        end.open()
+        Patience.until("the job has ended")(result.isCompleted)
+      }
+      assert(result.get() == 0)
+      awaitUcxAgain()
+    }
+  }
+
   test("Netty resumes inside a block whose file was replaced by an equal one") {
     new Scene {
       val file = shuffle.dataFile(0)
@@ -118,5 +142,17 @@ class TakeoverSuite extends SparkSuite {
       assertAllOverUcx(readWith(new Process(ProcessHandle.current.pid).pause(13, gate)))
       assertAllOverUcx(cluster.observe(new Shuffle(cluster, Seq(reader)).readOn(writer)))
     }
+  }
+}
+
+object TakeoverSuite {
+
+  /** As `pipe` does: another thread reads the rows, and the task does not wait for it. */
+  private def readAside(inside: Gate, end: Gate): Iterator[Any] => Iterator[Int] = rows => {
+    val task = TaskContext.get()
+    val thread = new Thread(() => Try(SparkInternals.asPartOf(task)(inside.afterFirst(rows).size)))
+    thread.start()
+    end.pass()
+    Iterator.empty
   }
 }

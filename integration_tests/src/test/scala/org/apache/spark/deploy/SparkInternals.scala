@@ -35,6 +35,12 @@ object SparkInternals {
     () => reader.read()
   }
 
+  /** For a thread that a task has started. */
+  def asPartOf[T](task: TaskContext)(code: => T): T = {
+    TaskContext.setTaskContext(task)
+    code
+  }
+
   def runMapStage(sc: SparkContext, shuffle: ShuffleDependency[_, _, _]): Unit =
     sc.submitMapStage(shuffle.asInstanceOf[ShuffleDependency[Any, Any, Any]]).get()
 

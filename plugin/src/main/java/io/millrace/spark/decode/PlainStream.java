@@ -4,7 +4,7 @@ import io.millrace.metrics.Counter;
 import io.millrace.spark.source.Block;
 import io.millrace.spark.source.ReadOptions;
 import io.millrace.spark.source.ReadTask;
-import io.millrace.spark.source.Rereadable;
+import io.millrace.spark.source.Sources;
 import io.millrace.wire.BlockId;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,7 +27,7 @@ import org.slf4j.LoggerFactory;
 public final class PlainStream extends InputStream {
   private static final Logger LOG = LoggerFactory.getLogger(PlainStream.class);
 
-  private final Rereadable source;
+  private final Sources source;
   private final ReadTask task;
   private final BlockInput input;
   private final Decompressor decompressor;
@@ -42,7 +42,7 @@ public final class PlainStream extends InputStream {
   /**
    * @param relocatable whether the serializer's streams may be concatenated
    */
-  public PlainStream(Rereadable source, ReadTask task, boolean relocatable) {
+  public PlainStream(Sources source, ReadTask task, boolean relocatable) {
     this.source = source;
     this.task = task;
     ReadOptions options = task.options();

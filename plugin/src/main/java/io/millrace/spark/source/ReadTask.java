@@ -9,9 +9,11 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.apache.spark.TaskContext;
 import org.apache.spark.TaskKilledException;
 import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
+import org.jspecify.annotations.Nullable;
 
 /** What one reader's sources share: the task, its metrics and the executor. */
 public final class ReadTask {
@@ -25,6 +27,7 @@ public final class ReadTask {
   private final Usage usage = new Usage();
   private long unreportedWaitNanos;
   private volatile boolean ended;
+  private @Nullable Thread waiting;
 
   public ReadTask(
       TaskContext context,
@@ -57,8 +60,31 @@ public final class ReadTask {
     return usage;
   }
 
-  void end() {
+  synchronized void end() {
     ended = true;
+    if (waiting != null) {
+      waiting.interrupt();
+    }
+  }
+
+  /** Runs a wait that only an interrupt can end, and interrupts it if the reader is closed. */
+  <T> T interruptibly(Supplier<T> wait) {
+    setWaiting(Thread.currentThread());
+    try {
+      checkAlive();
+      return wait.get();
+    } finally {
+      setWaiting(null);
+      if (ended) {
+        // The thread learns of it as in any other wait. A stray interrupt could end the executor.
+        Thread.interrupted();
+        checkAlive();
+      }
+    }
+  }
+
+  private synchronized void setWaiting(@Nullable Thread thread) {
+    waiting = thread;
   }
 
   /** Throws if the task was killed or is over, so that what follows from that blames no peer. */

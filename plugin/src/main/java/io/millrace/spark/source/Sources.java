@@ -18,7 +18,7 @@ import org.apache.spark.storage.BlockManagerId;
  * All of a reader's blocks: its executor's own first, in map order as in Spark, then its host's,
  * then its peers'. What UCX cannot bring goes to the {@link SparkPath}.
  */
-public final class Sources implements Rereadable {
+public final class Sources implements BlockSource {
   private final ReadTask task;
   private final SparkPath sparkPath;
   private final BlockManager blockManager = SparkEnv.get().blockManager();
@@ -56,7 +56,7 @@ public final class Sources implements Rereadable {
     return false;
   }
 
-  @Override
+  /** Has a block that was read to its end come again, at once if it can. */
   public synchronized void readAgain(Block block) {
     open(List.of(new Holding(List.of(block))));
   }

@@ -72,7 +72,8 @@ public final class SparkPath implements Iterator<InputStream> {
   static InputStream fetchRaw(Block block, ReadTask task, ShuffleReadMetricsReporter metrics) {
     SparkPath path = new SparkPath(task);
     path.add(List.of(block));
-    return path.fetch((id, stream) -> stream, false, metrics).next()._2();
+    // Spark's fetcher drops its reply once the task has ended, and then waits for ever.
+    return task.interruptibly(() -> path.fetch((id, stream) -> stream, false, metrics).next()._2());
   }
 
   private scala.collection.Iterator<Tuple2<org.apache.spark.storage.BlockId, InputStream>> fetch(
