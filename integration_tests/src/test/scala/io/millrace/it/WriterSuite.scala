@@ -89,6 +89,21 @@ class WriterSuite extends SparkSuite {
     assertWhole(local(), shuffle)
   }
 
+  test("hundreds of spills are joined with a bounded number of them open") {
+    val cluster = fresh(Cluster.local(Writing.RecordsPerSpill -> "150"))
+    val shuffle = withStep(cluster)(())
+    val self = new Process(ProcessHandle.current.pid)
+    val job = CompletableFuture.supplyAsync(() => write(cluster, shuffle))
+    val deadline = Patience.Limit.fromNow
+    var mostOpen = 0
+    while (!job.isDone && deadline.hasTimeLeft()) {
+      mostOpen = mostOpen.max(self.descriptors.count(_.contains("temp_shuffle")))
+    }
+    assert(job.join().spilledBytes > 0)
+    assert(mostOpen > 0 && mostOpen < 100, "of 400 spills")
+    assertWhole(cluster, shuffle)
+  }
+
   test("a spill that fails loses nothing, if the operator that demanded it goes on") {
     val shuffle = withStep(local()) {
       val directory = WriterInternals.localDirectory

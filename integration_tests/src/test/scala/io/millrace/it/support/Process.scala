@@ -32,7 +32,7 @@ final class Process(val pid: Long) {
       .count(socket => socket(3) == "0A" && own(s"socket:[${socket(9)}]"))
   }
 
-  private def descriptors: Seq[String] =
+  def descriptors: Seq[String] =
     proc("fd").toFile.listFiles.toList
       .flatMap(link => Try(Files.readSymbolicLink(link.toPath).toString).toOption)
 

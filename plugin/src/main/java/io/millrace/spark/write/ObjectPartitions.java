@@ -34,7 +34,8 @@ final class ObjectPartitions implements Partitions {
   }
 
   @Override
-  public void insertAll(Iterator<Product2<Object, Object>> records) {
+  public void insertAll(Iterator<Product2<Object, Object>> given, RowChecksums checksums) {
+    Iterator<Product2<Object, Object>> records = checksums.adding(given);
     if (!dependency.mapSideCombine()) {
       sort(records, Option.empty());
       return;

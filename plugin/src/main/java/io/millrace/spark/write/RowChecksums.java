@@ -21,16 +21,21 @@ final class RowChecksums {
 
   /** The same records, each added as it passes. */
   Iterator<Product2<Object, Object>> adding(Iterator<Product2<Object, Object>> records) {
-    return byPartition.length == 0 ? records : records.map(this::add);
+    return byPartition.length == 0 ? records : records.map(this::pass);
   }
 
   Object[] byPartition() {
     return byPartition;
   }
 
-  private Product2<Object, Object> add(Product2<Object, Object> record) {
-    Object key = record._1();
-    SparkVersion.addRow(byPartition[partitioner.getPartition(key)], key, record._2());
+  void add(int partition, Product2<Object, Object> record) {
+    if (byPartition.length > 0) {
+      SparkVersion.addRow(byPartition[partition], record._1(), record._2());
+    }
+  }
+
+  private Product2<Object, Object> pass(Product2<Object, Object> record) {
+    add(partitioner.getPartition(record._1()), record);
     return record;
   }
 }

@@ -22,7 +22,8 @@ final class SerializedPartitions implements Partitions {
   }
 
   @Override
-  public void insertAll(Iterator<Product2<Object, Object>> records) throws IOException {
+  public void insertAll(Iterator<Product2<Object, Object>> records, RowChecksums checksums)
+      throws IOException {
     Partitioner partitioner = task.dependency().partitioner();
     boolean shared = task.relocatable();
     RecordEncoder[] encoders = newEncoders(shared ? 1 : task.partitions());
@@ -36,6 +37,7 @@ final class SerializedPartitions implements Partitions {
         untilSpill = task.options().recordsPerSpill() - 1;
       }
       int partition = partitioner.getPartition(key);
+      checksums.add(partition, record);
       batch.switchTo(partition);
       if (shared) {
         encoders[0].write(key, record._2());

@@ -20,6 +20,7 @@ final class Spill {
   private final long[] lengths;
   private final long size;
   private @Nullable InputStream input;
+  private long position;
 
   private Spill(File path, BlockFile file) {
     this.path = path;
@@ -53,6 +54,13 @@ final class Spill {
     try (InputStream block = SparkEnv.get().serializerManager().wrapForEncryption(stored)) {
       block.transferTo(target);
     }
+    position += lengths[partition];
+  }
+
+  /** Gives up the descriptor and the buffer, until the next copy. */
+  void pause() {
+    JavaUtils.closeQuietly(input);
+    input = null;
   }
 
   private InputStream input() throws IOException {
@@ -63,12 +71,13 @@ final class Spill {
             "The spill %s has %d bytes where %d were written."
                 .formatted(path, path.length(), size));
       }
+      input.skipNBytes(position);
     }
     return input;
   }
 
   void delete() {
-    JavaUtils.closeQuietly(input);
+    pause();
     BlockFile.delete(path);
   }
 }

@@ -20,6 +20,9 @@ final class SpillingBuffer extends MemoryConsumer {
   /** With its header it fills whole regions of the G1 collector, which then never copies it. */
   private static final int LARGEST_PAGE = 4 * 1024 * 1024 - 64;
 
+  /** A task that is starved of memory makes thousands. The rest are opened for each block. */
+  private static final int OPEN_SPILLS = 64;
+
   private final WriteTask task;
   private final List<Spill> spills = new ArrayList<>();
   private Chunks chunks;
@@ -86,8 +89,11 @@ final class SpillingBuffer extends MemoryConsumer {
 
   synchronized void writeTo(BlockFile file) throws IOException {
     for (int partition = 0; partition < task.partitions(); partition++) {
-      for (Spill spill : spills) {
-        spill.copy(partition, file.compressed());
+      for (int i = 0; i < spills.size(); i++) {
+        spills.get(i).copy(partition, file.compressed());
+        if (i >= OPEN_SPILLS) {
+          spills.get(i).pause();
+        }
       }
       chunks.copy(partition, file.plain());
       file.endBlock();

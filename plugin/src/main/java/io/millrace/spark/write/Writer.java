@@ -32,7 +32,7 @@ public final class Writer<K, V> extends ShuffleWriter<K, V> {
     Iterator<?> untyped = records;
     RowChecksums checksums = new RowChecksums(task.dependency());
     try (Partitions partitions = newPartitions()) {
-      partitions.insertAll(checksums.adding((Iterator<Product2<Object, Object>>) untyped));
+      partitions.insertAll((Iterator<Product2<Object, Object>>) untyped, checksums);
       commit(partitions);
     }
     status =
