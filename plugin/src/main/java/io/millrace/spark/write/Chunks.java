@@ -2,6 +2,8 @@ package io.millrace.spark.write;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +16,7 @@ final class Chunks {
 
   private final @Nullable Chunk[] first;
   private final @Nullable Chunk[] last;
+  private final List<byte[]> pages = new ArrayList<>();
   private byte[] page = new byte[0];
   private int pageUsed;
   private long pageBytes;
@@ -29,7 +32,8 @@ final class Chunks {
   }
 
   void addPage(int bytes) {
-    page = new byte[bytes];
+    page = Pages.take(bytes);
+    pages.add(page);
     pageUsed = 0;
     pageBytes += bytes;
   }
@@ -67,6 +71,11 @@ final class Chunks {
     for (Chunk chunk = first[partition]; chunk != null; chunk = chunk.next) {
       target.write(chunk.page, chunk.start, chunk.end - chunk.start);
     }
+  }
+
+  /** Hands the pages on. Nothing may use these chunks afterwards. */
+  void release() {
+    pages.forEach(Pages::giveBack);
   }
 
   private static final class Chunk {

@@ -82,7 +82,7 @@ final class SpillingBuffer extends MemoryConsumer {
       TaskMetrics metrics = task.context().taskMetrics();
       metrics.incMemoryBytesSpilled(chunks.pageBytes());
       metrics.incDiskBytesSpilled(spill.size());
-      chunks = new Chunks(task.partitions());
+      startAfresh(task.partitions());
     }
     return release();
   }
@@ -101,10 +101,16 @@ final class SpillingBuffer extends MemoryConsumer {
   }
 
   synchronized void close() {
-    chunks = new Chunks(0);
+    startAfresh(0);
     release();
     spills.forEach(Spill::delete);
     task.context().taskMetrics().incPeakExecutionMemory(peakBytes);
+  }
+
+  private synchronized void startAfresh(int partitions) {
+    Chunks old = chunks;
+    chunks = new Chunks(partitions);
+    old.release();
   }
 
   private synchronized long release() {
