@@ -77,13 +77,13 @@ use_version() {
   [[ $scala == 2.12 ]] || compile_tests "$build"
 }
 
-# compile_tests DIRECTORY: with the compiler in SPARK_HOME, if a source has changed.
+# compile_tests DIRECTORY: with the compiler in SPARK_HOME, if a source or the jar has changed.
 compile_tests() {
   TESTS=$1
   maven_jars "$CACHE/scalatest-2.13" scalatest
   printf '%s\n' "$CACHE"/scalatest-2.13/*.jar | cat - <(tr : '\n' <"$IT/target/classpath") |
     grep -v '_2\.12' | paste -sd: | tr -d '\n' >"$TESTS/classpath"
-  [[ ! -f $TESTS/compiled || $(find "$IT/src/test" -newer "$TESTS/compiled") ]] || return 0
+  [[ ! -f $TESTS/compiled || $(find "$IT/src/test" "$MILLRACE_JAR" -newer "$TESTS/compiled") ]] || return 0
   step "Compiling the tests against ${TESTS##*/}"
   rm -rf "$TESTS"/{compiled,test-classes}
   cp -r "$IT/src/test/resources" "$TESTS/test-classes"

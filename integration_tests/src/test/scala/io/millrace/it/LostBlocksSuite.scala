@@ -18,13 +18,20 @@ class LostBlocksSuite extends SparkSuite {
     val gate: Gate = Gate(cluster)
 
     /** Reads to the right answer, by way of one failure, which names the block. */
-    def failure(shuffle: Shuffle, mapIndex: Int, partition: Int)(read: => Seq[Int]): FetchFailed = {
-      val expected = (writer, shuffle.id, shuffle.mapId(mapIndex), mapIndex, partition)
+    def failure(shuffle: Shuffle, mapIndex: Int, partition: Int)(read: => Seq[Int]): FetchFailed =
+      failureOfAny(shuffle, Seq(mapIndex), partition)(read)
+
+    /** When several blocks are lost, the window that fails first decides which one is named. */
+    def failureOfAny(shuffle: Shuffle, maps: Seq[Int], partition: Int)(
+        read: => Seq[Int]
+    ): FetchFailed = {
+      val expected = maps.map(map => (writer, shuffle.id, shuffle.mapId(map), map, partition))
       val run = cluster.observe(read)
       assertRight(run.result, shuffle)
       assert(run.failures.size == 1 && run.mapTasks > 0)
       val f = run.fetchFailures.head
-      assert((f.bmAddress.executorId, f.shuffleId, f.mapId, f.mapIndex, f.reduceId) == expected)
+      val named = (f.bmAddress.executorId, f.shuffleId, f.mapId, f.mapIndex, f.reduceId)
+      assert(expected.contains(named))
       f
     }
   }
@@ -77,7 +84,7 @@ class LostBlocksSuite extends SparkSuite {
       val shuffle = Shuffle.ofLargeBlocks(cluster, writer)
       val server = cluster.process(writer)
       def held = server.files.filter(_.contains(s"/shuffle_${shuffle.id}_"))
-      failure(shuffle, 0, 0)(Patience.during(shuffle.readOn(reader, Some(gate))) {
+      failureOfAny(shuffle, maps = Seq(0, 1), 0)(Patience.during(shuffle.readOn(reader, Some(gate))) {
         gate.awaitTask()
         assert(held.nonEmpty)
         LostBlocksSuite.cleanUp(cluster, writer, shuffle.id)

@@ -14,12 +14,7 @@ class ShellsSuite extends AnyFunSuite {
        from (select id % 1000, sum(id) as total from range(0, 100000, 1, 4) group by 1)"""
 
   private def check(script: String, input: String = "")(arguments: Launch => Seq[String]) = {
-    val launch = new Launch(
-      Cluster.newDirectory(),
-      "local-cluster[2,1,1024]",
-      Cluster.ucx("devices", "lo"),
-      "spark.sql.catalogImplementation" -> "in-memory"
-    )
+    val launch = Launch.local()
     val command = launch.command(script, arguments(launch): _*)
     val output = new Program(command, launch.directory, input).finish()
     assert(output.exists(_.contains(SampleJob.Answer)), launch.directory)

@@ -47,5 +47,13 @@ object Launch {
       else Seq("--driver-class-path", Jar, "--conf", s"spark.executor.extraClassPath=$Jar")
     }
 
+  /** On `local-cluster`, over loopback. */
+  def local(): Launch = new Launch(
+    Cluster.newDirectory(),
+    "local-cluster[2,1,1024]",
+    ucx("devices", "lo"),
+    "spark.sql.catalogImplementation" -> "in-memory"
+  )
+
   def script(name: String): String = s"${sys.env("SPARK_HOME")}/bin/$name"
 }

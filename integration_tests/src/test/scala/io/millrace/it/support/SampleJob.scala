@@ -1,5 +1,6 @@
 package io.millrace.it.support
 
+import java.net.{Proxy, URL}
 import java.nio.file.{Files, Path, Paths}
 import java.util.spi.ToolProvider
 
@@ -7,9 +8,10 @@ import scala.collection.JavaConverters._
 
 import org.apache.spark.SparkContext
 
-/** A user's job, for spark-submit. It also prints which files of UCX its executors have loaded. */
+/** A user's job, for spark-submit. It also looks at its UI, and at its executors' files of UCX. */
 object SampleJob {
   val Answer = "answer: 1000 keys, sum 4999950000"
+  val HasTab = "the UI has the tab"
 
   def main(arguments: Array[String]): Unit = {
     val sc = new SparkContext()
@@ -17,6 +19,8 @@ object SampleJob {
       val groups = sc.parallelize(0 until 100000, 4).map(n => (n % 1000, n.toLong)).groupByKey(4)
       val sums = groups.values.map(_.sum).collect()
       println(s"answer: ${sums.length} keys, sum ${sums.sum}")
+      val tab = new URL(s"${sc.uiWebUrl.get}/millrace/").openConnection(Proxy.NO_PROXY)
+      if (new String(tab.getInputStream.readAllBytes).contains("UCX share")) println(HasTab)
       val loaded = sc.parallelize(1 to 2, 2).flatMap(_ => ucxFiles).collect()
       loaded.distinct.foreach(file => println(s"loaded: $file"))
     } finally sc.stop()
