@@ -33,9 +33,8 @@ final class FetchTask {
   private static final Failure NO_WINDOW =
       new Failure(
           Cause.TIMED_OUT,
-          "no window is free to fetch into, since UCX keeps those of peers that froze or died; turn"
-              + " off "
-              + Settings.SHARED_MEMORY.key());
+          "no window is free to fetch into, since slow or dead peers hold them all; raise %s, or turn off %s if it is on"
+              .formatted(Settings.MEMORY.key(), Settings.SHARED_MEMORY.key()));
 
   private final Side side;
   private final ConnectionManager connections;

@@ -39,7 +39,8 @@ final class Node {
     server = serving.loop().call(() -> startServing(serving, store));
     connections =
         fetching.loop().call(() -> new ConnectionManager(fetching, platform.dialer(), directory));
-    fetcher = connections.thenApply(manager -> new Fetcher(fetching, manager));
+    fetcher =
+        connections.thenApplyAsync(manager -> new Fetcher(fetching, manager), fetching.loop());
   }
 
   /** Completes when the node serves, has said so, and can fetch. */
