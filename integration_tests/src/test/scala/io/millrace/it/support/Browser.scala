@@ -27,8 +27,8 @@ object Browser {
   def open(url: String, picture: Path): Page = {
     val directory = Files.createTempDirectory(picture.getParent, "chromium-")
     val (document, log) = (directory.resolve("page.html"), directory.resolve("log"))
-    val asRoot = if (sys.props("user.name") == "root") Seq("--no-sandbox") else Nil
-    val command = Seq("chromium") ++ Quiet ++ asRoot ++
+    // The sandbox starts neither for root nor in most containers, and the page is the test's own.
+    val command = Seq("chromium", "--no-sandbox") ++ Quiet ++
       Seq(s"--user-data-dir=$directory", s"--screenshot=$picture", "--dump-dom", url)
     val browser = new ProcessBuilder(command: _*)
       .redirectOutput(document.toFile)

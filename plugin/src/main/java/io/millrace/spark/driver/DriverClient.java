@@ -24,16 +24,17 @@ public final class DriverClient implements Directory {
   private static final Logger LOG = LoggerFactory.getLogger(DriverClient.class);
 
   private final RpcEndpointRef driver;
+  private final RpcEndpointRef reports;
 
-  private DriverClient(RpcEndpointRef driver) {
-    this.driver = driver;
+  private DriverClient(SparkEnv env) {
+    driver = RpcUtils.makeDriverRef(DriverEndpoint.DIRECTORY, env.conf(), env.rpcEnv());
+    reports = RpcUtils.makeDriverRef(DriverEndpoint.REPORTS, env.conf(), env.rpcEnv());
   }
 
-  /** Blocks for one round trip. Empty if the driver has no directory yet, or does not answer. */
+  /** Blocks for two round trips. Empty if the driver has no directory yet, or does not answer. */
   public static Optional<DriverClient> connect(SparkEnv env) {
     try {
-      return Optional.of(
-          new DriverClient(RpcUtils.makeDriverRef(DriverEndpoint.NAME, env.conf(), env.rpcEnv())));
+      return Optional.of(new DriverClient(env));
     } catch (Exception e) {
       LOG.debug("The driver's directory does not answer yet.", e);
       return Optional.empty();
@@ -69,7 +70,7 @@ public final class DriverClient implements Directory {
   public void report(BlockManagerId self, Report report) {
     List<String> words = new ArrayList<>(List.of(self.executorId(), self.host()));
     words.addAll(report.toWords());
-    tell(Request.REPORT.with(words));
+    reports.send(Request.REPORT.with(words));
   }
 
   private void tell(String[] message) {

@@ -20,7 +20,10 @@ import scala.runtime.BoxedUnit;
 
 /** Answers executors. It has its own thread, so heartbeats never queue behind the scheduler. */
 final class DriverEndpoint implements IsolatedRpcEndpoint {
-  static final String NAME = "millrace-directory";
+  static final String DIRECTORY = "millrace-directory";
+
+  /** A second endpoint, since a backlog of reports must not make healthy executors look dead. */
+  static final String REPORTS = "millrace-reports";
 
   private static final Logger LOG = LoggerFactory.getLogger(DriverEndpoint.class);
   private static final int REASONS_KEPT = 100;

@@ -11,6 +11,7 @@ import io.millrace.spark.report.Ledger;
 import io.millrace.spark.report.Report;
 import io.millrace.spark.report.Summary;
 import io.millrace.spark.ui.Tab;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.SparkConf;
@@ -62,14 +63,7 @@ public final class DriverSide {
     }
     started = true;
     listen(context.env());
-    context.addSparkListener(
-        new SparkListener() {
-          @Override
-          public void onExecutorRemoved(SparkListenerExecutorRemoved removed) {
-            registry.remove(removed.executorId());
-            ledger.remove(removed.executorId());
-          }
-        });
+    followRemovals(context);
     MetricSource.register(context.env(), Metric.ofDriver(), ledger::overview);
     Tab.attach(context, ledger::overview);
   }
@@ -79,6 +73,20 @@ public final class DriverSide {
       LOG.info("{}", Summary.of(ledger.overview().total()));
     }
     startup.stop();
+  }
+
+  /** On the management queue, since the shared one drops events behind a slow listener. */
+  private void followRemovals(SparkContext context) {
+    context
+        .listenerBus()
+        .addToManagementQueue(
+            new SparkListener() {
+              @Override
+              public void onExecutorRemoved(SparkListenerExecutorRemoved removed) {
+                registry.remove(removed.executorId());
+                ledger.remove(removed.executorId());
+              }
+            });
   }
 
   /** Under a rule, executors publish nothing, and the directory would have them starting. */
@@ -109,7 +117,9 @@ public final class DriverSide {
     if (hasExecutors && !listening && !startup.isStopped()) {
       listening = true;
       RpcEnv rpc = env.rpcEnv();
-      rpc.setupEndpoint(DriverEndpoint.NAME, new DriverEndpoint(rpc, registry, ledger));
+      for (String name : List.of(DriverEndpoint.REPORTS, DriverEndpoint.DIRECTORY)) {
+        rpc.setupEndpoint(name, new DriverEndpoint(rpc, registry, ledger));
+      }
     }
   }
 }
