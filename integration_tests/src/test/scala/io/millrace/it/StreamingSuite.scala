@@ -5,6 +5,7 @@ import java.net.URI
 import scala.collection.mutable.ListBuffer
 
 import io.millrace.it.support._
+import org.apache.commons.lang3.exception.ExceptionUtils
 import org.apache.hadoop.fs.{Path, RawLocalFileSystem}
 import org.apache.hadoop.fs.permission.FsPermission
 import org.apache.spark.sql.DataFrame
@@ -28,12 +29,15 @@ class StreamingSuite extends SparkSuite {
       if (batch + 1 == WarmUp || batch + 1 == Batches) footprints += afterCleanUp(cluster)
       if (batch + 1 == Batches) throw new Enough
     })
-    assert(run.result.contains(classOf[Enough].getName), run.result)
+    if (!run.result.isInstanceOf[Enough]) fail(run.result)
+    val pairs = footprints.head.zip(footprints.last)
+    pairs.foreach { case (before, after) =>
+      info(s"After $WarmUp batches: $before. After $Batches: $after.")
+    }
     assertAllOverUcx(run)
     assert(run.mapTasks == 2 * Batches)
     awaitFullPools(cluster)
-    footprints.head.zip(footprints.last).foreach { case (before, after) =>
-      info(s"After $WarmUp batches: $before. After $Batches: $after.")
+    pairs.foreach { case (before, after) =>
       assert(after.descriptors <= before.descriptors + 2 * FewFiles)
       assert(after.threads <= before.threads + 8)
       assert(after.heapKiB < before.heapKiB + 4096)
@@ -42,8 +46,8 @@ class StreamingSuite extends SparkSuite {
     }
   }
 
-  /** Gives the message of whatever stopped the query. */
-  private def countUntilStopped(cluster: Cluster)(check: (DataFrame, Long) => Unit): String = {
+  /** Gives whatever stopped the query. */
+  private def countUntilStopped(cluster: Cluster)(check: (DataFrame, Long) => Unit): Throwable = {
     val query = cluster.spark.readStream
       .format("rate-micro-batch")
       .option("rowsPerBatch", Keys * RowsPerKey)
@@ -57,7 +61,7 @@ class StreamingSuite extends SparkSuite {
       .option("checkpointLocation", s"plain://${cluster.directory}/checkpoint")
       .foreachBatch(check)
       .start()
-    try intercept[StreamingQueryException](query.awaitTermination()).toString
+    try ExceptionUtils.getRootCause(intercept[StreamingQueryException](query.awaitTermination()))
     finally query.stop()
   }
 
