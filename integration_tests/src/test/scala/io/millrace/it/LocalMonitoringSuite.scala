@@ -7,7 +7,9 @@ import io.millrace.spark.metrics.{Metric, MetricSource}
 import io.millrace.spark.ui.Tab
 import org.apache.spark.deploy.SparkInternals.bytesToString
 
-/** The tab and the metrics fit this Spark. It needs no executors, so it is quick on each version. */
+/**
+ * The tab and the metrics fit this Spark. It needs no executors, so it is quick on each version.
+ */
 class LocalMonitoringSuite extends SparkSuite {
   test("local mode has the tab, the metrics and the last line") {
     val cluster = fresh(Cluster.local(Monitors.On: _*))

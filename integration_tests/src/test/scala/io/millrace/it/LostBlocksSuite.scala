@@ -84,13 +84,15 @@ class LostBlocksSuite extends SparkSuite {
       val shuffle = Shuffle.ofLargeBlocks(cluster, writer)
       val server = cluster.process(writer)
       def held = server.files.filter(_.contains(s"/shuffle_${shuffle.id}_"))
-      failureOfAny(shuffle, maps = Seq(0, 1), 0)(Patience.during(shuffle.readOn(reader, Some(gate))) {
-        gate.awaitTask()
-        assert(held.nonEmpty)
-        LostBlocksSuite.cleanUp(cluster, writer, shuffle.id)
-        Patience.until("the deleted files are closed")(held.isEmpty)
-        gate.open()
-      })
+      failureOfAny(shuffle, maps = Seq(0, 1), 0)(
+        Patience.during(shuffle.readOn(reader, Some(gate))) {
+          gate.awaitTask()
+          assert(held.nonEmpty)
+          LostBlocksSuite.cleanUp(cluster, writer, shuffle.id)
+          Patience.until("the deleted files are closed")(held.isEmpty)
+          gate.open()
+        }
+      )
       assert(held.nonEmpty && !held.exists(_.endsWith("(deleted)")))
       shuffle.rows.cleanShuffleDependencies(blocking = true)
       assert(held.isEmpty)

@@ -17,7 +17,9 @@ import org.scalatest.CancelAfterFailure
 import org.scalatest.concurrent.Eventually
 import org.scalatest.time.{Millis, Seconds, Span}
 
-/** What an operator sees. The first tests follow one application, in which executor 2 has no UCX. */
+/**
+ * What an operator sees. The first tests follow one application, in which executor 2 has no UCX.
+ */
 class MonitoringSuite extends SparkSuite with Eventually with CancelAfterFailure {
   implicit override val patienceConfig: PatienceConfig =
     PatienceConfig(Span(60, Seconds), Span(200, Millis))
@@ -84,7 +86,9 @@ class MonitoringSuite extends SparkSuite with Eventually with CancelAfterFailure
       assert(Seq("ucx", "netty", "local").map(path => jmx(s"${path}_blocks_read")) == Seq(8, 8, 8))
       assert(jmx("fallbacks") == 4 && jmx("fallbacks.peer_without_ucx") == 4)
       assert(jmx("peers_connected") == 1 && jmx("peak_received_bytes_per_second") > 0)
-      assert(jmx("latency_p50_micros") > 0 && jmx("latency_max_micros") >= jmx("latency_p99_micros"))
+      assert(
+        jmx("latency_p50_micros") > 0 && jmx("latency_max_micros") >= jmx("latency_p99_micros")
+      )
     }
   }
 
@@ -175,7 +179,9 @@ class MonitoringSuite extends SparkSuite with Eventually with CancelAfterFailure
     shuffle.readOn("0")
     stopCluster()
     val lines = cluster.driverLog.filter(_.contains("Shuffle bytes read"))
-    assert(lines.size == 1 && lines.head.contains(s" ${bytesToString(before + written)} over Netty"))
+    assert(
+      lines.size == 1 && lines.head.contains(s" ${bytesToString(before + written)} over Netty")
+    )
     assert(lines.head.contains("tcp/lo; fallbacks: 8 READER_WITHOUT_UCX ("))
     assert(lines.head.contains("), 9 PEER_WITHOUT_UCX (Peer 2"))
     assert(lines.head.endsWith(s"), 1 REFUSED (%s $tag)."))

@@ -57,7 +57,8 @@ final class Linker(loader: ClassLoader) {
   private def unimplemented(node: ClassNode): Seq[String] = {
     val (wanted, provided) =
       lineage(node.name).flatMap(_.methods.asScala).partition(m => has(m.access, ACC_ABSTRACT))
-    val missing = wanted.map(m => m.name + m.desc).filterNot(provided.map(m => m.name + m.desc).toSet)
+    val missing =
+      wanted.map(m => m.name + m.desc).filterNot(provided.map(m => m.name + m.desc).toSet)
     if (has(node.access, ACC_ABSTRACT)) Nil else missing.map(method => s"no body for $method")
   }
 

@@ -2,7 +2,9 @@ package io.millrace.it.support
 
 import java.nio.file.{Files, Path}
 
-/** A child process in `directory`, where its output stays. It does not outlive the test's thread. */
+/**
+ * A child process in `directory`, where its output stays. It does not outlive the test's thread.
+ */
 final class Program(command: Seq[String], directory: Path, input: String = "")
     extends AutoCloseable {
   private val file = Files.createTempFile(directory, "program-", ".out")

@@ -13,6 +13,7 @@ import org.apache.spark.storage.ShuffleChecksumBlockId
 
 /** What the writer's tests need of Spark that only its own packages may see. For local mode. */
 object WriterInternals {
+
   /** Changes a setting that writers read anew for each task. */
   def set(key: String, value: Any): Unit = SparkEnv.get.conf.set(key, value.toString)
 
