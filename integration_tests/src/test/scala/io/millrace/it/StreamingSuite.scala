@@ -86,8 +86,9 @@ object StreamingSuite {
     "spark.sql.shuffle.partitions" -> "2",
     "spark.hadoop.fs.plain.impl" -> classOf[PlainFiles].getName,
     "spark.sql.streaming.checkpoint.fileChecksum.enabled" -> "false",
-    // With all of the heap resident from the start, any growth is native.
-    Cluster.ExecutorOptions -> "-Xms1g -XX:+AlwaysPreTouch"
+    // With all of the heap resident from the start, any growth is native. Without the ratio, a
+    // full collection leaves up to 5% of the heap dead, and counts that as used.
+    Cluster.ExecutorOptions -> "-Xms1g -XX:+AlwaysPreTouch -XX:MarkSweepDeadRatio=0"
   )
 
   private final class Enough extends Exception

@@ -2,6 +2,7 @@ package io.millrace.sim;
 
 import static io.millrace.testing.PatternBlocks.blocks;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -103,7 +104,7 @@ class FlowControlTest {
   @Test
   void aFetchEndsThoughTheFabricKeepsEveryWindow() {
     cluster.start("server");
-    cluster.network.cancelling = ofSeconds(3000);
+    cluster.network.cancelling = ofMinutes(50);
     for (int i = 0; i < 20 && reader.state().fetchingWindowsInUse() < 5; i++) {
       SimPeer frozen = cluster.start("frozen-" + i);
       Reading reading = reader.read("frozen-" + i, LARGE);
