@@ -7,7 +7,9 @@ import io.millrace.wire.Message;
 import io.millrace.wire.Message.Failure;
 import io.millrace.wire.ProtocolException;
 import io.millrace.wire.RequestId;
+import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Queue;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -20,6 +22,11 @@ final class Requests {
   private final int connection;
   private final UnaryOperator<Failure> attribute;
   private final List<Lane> lanes;
+  private final Queue<Offered> offered = new ArrayDeque<>();
+  private final int mostUnderWay;
+  private int bytesUnderWay;
+
+  private record Offered(RequestId id, PendingRequest request, Offer offer) {}
 
   /** {@code attribute} adds the peer's name to a failure that the peer sent. */
   Requests(
@@ -28,6 +35,7 @@ final class Requests {
     this.connection = connection;
     this.attribute = attribute;
     this.lanes = Stream.of(LaneType.values()).map(type -> new Lane(type, worthWaking)).toList();
+    this.mostUnderWay = side.budget().data().windowSize() * LaneType.TRANSFER.width() / 2;
   }
 
   Lane lane(LaneType type) {
@@ -54,6 +62,8 @@ final class Requests {
   }
 
   void failAll(Failure why) {
+    // Closing the link declines these offers.
+    offered.clear();
     lanes.forEach(lane -> lane.failAll(why));
   }
 
@@ -81,16 +91,43 @@ final class Requests {
 
   void onData(Channel channel, RequestId id, Offer offer) throws ProtocolException {
     PendingRequest request = claim(id);
-    Window window = request == null ? null : request.takeWindow(offer.length());
-    if (request != null && window != null) {
-      int length = (int) offer.length();
-      channel.receive(offer, window, received -> channel.guard(() -> onFilled(id, window, length)));
+    if (request == null) {
+      offer.decline();
+    } else {
+      offered.add(new Offered(id, request, offer));
+      takeOffers(channel);
+    }
+  }
+
+  /**
+   * A new offer travels behind all data that is under way. So some are kept in hand, or the link
+   * would run empty and then stand still for a round trip.
+   */
+  private void takeOffers(Channel channel) throws ProtocolException {
+    while (bytesUnderWay < mostUnderWay && !offered.isEmpty()) {
+      take(channel, offered.remove());
+    }
+  }
+
+  private void take(Channel channel, Offered next) throws ProtocolException {
+    Window window = next.request().takeWindow(next.offer().length());
+    if (window == null) {
+      next.offer().decline();
+      lanes.get(next.id().lane()).drop(next.id().sequence());
       return;
     }
-    offer.decline();
-    if (request != null) {
-      lanes.get(id.lane()).drop(id.sequence());
-    }
+    int length = (int) next.offer().length();
+    bytesUnderWay += length;
+    channel.receive(
+        next.offer(),
+        window,
+        received ->
+            channel.guard(
+                () -> {
+                  bytesUnderWay -= length;
+                  onFilled(next.id(), window, length);
+                  takeOffers(channel);
+                }));
   }
 
   private void onFilled(RequestId id, Window window, int length) throws ProtocolException {

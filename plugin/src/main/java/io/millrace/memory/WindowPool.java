@@ -12,9 +12,11 @@ public final class WindowPool {
   private final Deque<Window> free = new ArrayDeque<>();
   private final Waiters waiters = new Waiters(() -> !free.isEmpty());
   private final int capacity;
+  private final int windowSize;
 
   WindowPool(ByteBuffer arena, int start, int capacity, int windowSize) {
     this.capacity = capacity;
+    this.windowSize = windowSize;
     for (int i = 0; i < capacity; i++) {
       int offset = start + i * (Window.HEADROOM + windowSize) + Window.HEADROOM;
       free.add(new Window(this, arena, offset, windowSize));
@@ -34,6 +36,10 @@ public final class WindowPool {
 
   public int capacity() {
     return capacity;
+  }
+
+  public int windowSize() {
+    return windowSize;
   }
 
   public int available() {

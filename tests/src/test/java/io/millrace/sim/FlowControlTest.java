@@ -16,6 +16,7 @@ import io.millrace.wire.BlockId;
 import io.millrace.wire.Cause;
 import io.millrace.wire.Limits;
 import io.millrace.wire.MessageType;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -63,6 +64,22 @@ class FlowControlTest {
 
     assertThat(cluster.finish(prefetched.start())).isEqualTo(new Outcome.Done());
     assertThat(cluster.finish(fetched.start())).isEqualTo(new Outcome.Done());
+  }
+
+  @Test
+  void halfTheOffersAreKeptInHandSoThatTheLinkNeverRunsEmpty() {
+    cluster.network.setFaults(Duration.ZERO, 0, 0);
+    cluster.start(
+        "server",
+        spec -> {
+          spec.windows = 64;
+          spec.slowestRead = Duration.ZERO;
+        });
+    SimPeer roomy = cluster.start("roomy", spec -> spec.windows = 24);
+
+    assertThat(cluster.finish(roomy.read("server", LARGE))).isEqualTo(new Outcome.Done());
+
+    assertThat(cluster.network.mostReceiving).isEqualTo(4);
   }
 
   @Test

@@ -36,6 +36,9 @@ public final class Network {
   private Tap tap = (header, body) -> true;
   private int dials;
 
+  /** The most receives that any link has had under way. */
+  long mostReceiving;
+
   /** How long the fabric keeps the window of a receive that was cancelled. */
   Duration cancelling = Duration.ZERO;
 

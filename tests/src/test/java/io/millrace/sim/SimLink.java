@@ -223,6 +223,8 @@ final class SimLink implements Link {
       answer();
       Operation receive = new Operation(target, done);
       receive.receiving = true;
+      network.mostReceiving =
+          Math.max(network.mostReceiving, operations.stream().filter(o -> o.receiving).count());
       if (closed || length() > target.size()) {
         receive.finish(false);
       } else if (!network.loses()) {
