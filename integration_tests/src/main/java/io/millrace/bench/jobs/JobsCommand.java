@@ -12,7 +12,8 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "jobs",
     description =
-        "Runs whole jobs on stock Spark and on Millrace, in turn, and checks that their answers are equal.",
+        "Runs whole jobs on stock Spark and on Millrace, in turn, and checks that their answers are"
+            + " equal.",
     sortOptions = false,
     showDefaultValues = true,
     abbreviateSynopsis = true,
@@ -26,6 +27,9 @@ import picocli.CommandLine.Mixin;
       "  ci/bench jobs --master spark://host:7077 --conf spark.cores.max=16"
     })
 public final class JobsCommand implements Callable<Integer> {
+  /** In new processes the JIT takes about so many jobs to settle, and hides the shuffle's share. */
+  private static final int COLD_JOBS = 4;
+
   @Mixin JobsOptions options = new JobsOptions();
 
   @Override
@@ -55,9 +59,12 @@ public final class JobsCommand implements Callable<Integer> {
         version = driver.awaitStart();
       }
       report.begin("Spark " + version + " on " + options.master, hostLocal);
+      int warmUpJobs = COLD_JOBS * options.warmUps;
       for (Workload workload : options.workloads) {
-        var figures =
-            new Contest(drivers).run(workload.jobs(options.scale), options.warmUps, options.rounds);
+        List<Workload.Job> jobs = workload.jobs(options.scale);
+        int warmUps = Math.max(options.warmUps, warmUpJobs / jobs.size());
+        warmUpJobs = 0;
+        var figures = new Contest(drivers).run(jobs, warmUps, options.rounds);
         for (var figure : figures.entrySet()) {
           report.add(figure.getKey(), figure.getValue());
         }

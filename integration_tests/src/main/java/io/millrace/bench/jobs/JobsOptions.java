@@ -37,7 +37,7 @@ final class JobsOptions {
       split = ",",
       paramLabel = "NAME",
       converter = ToVariant.class,
-      defaultValue = "stock,tuned,millrace",
+      defaultValue = "stock,tuned,uncompressed,millrace",
       description = "Any of ${COMPLETION-CANDIDATES}.")
   Set<Variant> variants;
 
@@ -62,7 +62,9 @@ final class JobsOptions {
       names = "--warm-ups",
       paramLabel = "N",
       defaultValue = "1",
-      description = "The rounds of each workload that come first and are not counted.")
+      description =
+          "The rounds of each workload that come first and are not counted. The first workload has"
+              + " four times as many, unless it is tpch.")
   int warmUps;
 
   @Option(
@@ -99,8 +101,8 @@ final class JobsOptions {
       split = ",",
       paramLabel = "KEY=VALUE",
       defaultValue =
-          "spark.shuffle.sort.bypassMergeThreshold=16,spark.shuffle.file.buffer=256k,spark.shuffle.compress=false",
-      description = "The settings of the variant 'tuned'.")
+          "spark.shuffle.sort.bypassMergeThreshold=16,spark.shuffle.file.buffer=256k,spark.io.compression.lz4.blockSize=8k",
+      description = "The settings of the variants 'tuned' and 'uncompressed'.")
   Map<String, String> tuning;
 
   @Option(

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes figures as they come, to a table and a CSV, so that a run that is stopped keeps them. */
 final class JobsReport implements Closeable {
-  private static final String ROW = "%-16s %-11s %7s %15s %7s %8s %8s %13s %9s %9s %11s  %s%n";
+  private static final String ROW = "%-16s %-12s %7s %15s %7s %8s %8s %13s %9s %9s %11s  %s%n";
   private static final CSVFormat CSV =
       CSVFormat.DEFAULT
           .builder()

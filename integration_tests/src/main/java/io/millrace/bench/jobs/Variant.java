@@ -11,19 +11,26 @@ enum Variant {
   STOCK,
   /** Stock Spark, with the settings of {@code --tune}. */
   TUNED,
+  /** The same without compression, which suits a free network but not Java serialization. */
+  UNCOMPRESSED,
   /** Millrace with Spark's writer. */
   READER_ONLY,
   MILLRACE;
 
   Map<String, String> settings(Map<String, String> tuning) {
-    Map<String, String> settings = new HashMap<>(this == TUNED ? tuning : Map.of());
-    if (this == STOCK || this == TUNED) {
-      settings.put("spark.shuffle.manager", "sort");
-    } else {
+    Map<String, String> settings = new HashMap<>();
+    if (this == TUNED || this == UNCOMPRESSED) {
+      settings.putAll(tuning);
+    }
+    if (this == READER_ONLY || this == MILLRACE) {
       settings.put("spark.shuffle.manager", UcxShuffleManager.class.getName());
       settings.put(Settings.FALLBACK_ENABLED.key(), "false");
+    } else {
+      settings.put("spark.shuffle.manager", "sort");
     }
-    if (this == READER_ONLY) {
+    if (this == UNCOMPRESSED) {
+      settings.put("spark.shuffle.compress", "false");
+    } else if (this == READER_ONLY) {
       settings.put(Settings.PREFIX + "writer.enabled", "false");
     }
     return settings;
