@@ -1,5 +1,8 @@
 package io.millrace.it
 
+import scala.concurrent.{Await, ExecutionContext, Future}
+import scala.concurrent.duration.Duration
+
 import io.millrace.it.support._
 import org.apache.spark.{HashPartitioner, Partitioner}
 import org.apache.spark.shuffle.WriterInternals
@@ -47,6 +50,17 @@ class CombineSuite extends SparkSuite {
     val run = cluster.observe(rows.reduceByKey(_ ++ _, 1).values.map(_.length.toLong).reduce(_ + _))
     assert(run.result == 4100 + 1400 * 50000L)
     assert(run.tasks.size == 2 && run.tasks.forall(_.taskMetrics.diskBytesSpilled > 0))
+  }
+
+  test("values that another thread makes are spilled too") {
+    val cluster = fresh(Cluster.local("spark.memory.fraction" -> "0.01"))
+    val rows = cluster.sc.parallelize(0 until 1000, 1).map { n =>
+      Thread.sleep(1)
+      (n, Await.result(Future(new Array[Byte](50000))(ExecutionContext.global), Duration.Inf))
+    }
+    val run = cluster.observe(rows.reduceByKey(_ ++ _, 1).values.map(_.length.toLong).reduce(_ + _))
+    assert(run.result == 1000 * 50000L)
+    assert(run.tasks.head.taskMetrics.diskBytesSpilled > 0)
   }
 }
 

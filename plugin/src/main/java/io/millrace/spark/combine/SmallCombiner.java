@@ -4,6 +4,7 @@ import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import org.apache.spark.Aggregator;
 import org.apache.spark.SparkConf;
@@ -23,12 +24,14 @@ import scala.collection.Iterator;
  * they outgrow it, one of Spark's spilling tables takes over.
  *
  * <p>Those tables estimate their size about 90 times in their first 10,000 records, which takes
- * longer than combining them. A table cannot have grown by more than its thread has allocated, so
- * this one estimates only when that bound calls for it.
+ * longer than combining them. A table seldom grows by more than its thread has allocated, so this
+ * one estimates only when that bound calls for it, or when other threads have had the time to make
+ * many values for it.
  */
 public final class SmallCombiner {
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
   private static final int RECORDS_PER_CHECK = 32;
+  private static final long LONGEST_UNSEEN = TimeUnit.MILLISECONDS.toNanos(20);
 
   /** Over a long run of records, Spark's ever rarer estimates are the cheaper ones. */
   private static final int MOST_ESTIMATES = 16;
@@ -38,6 +41,7 @@ public final class SmallCombiner {
   private final long limit;
   private AppendOnlyMap<Object, Object> table = new AppendOnlyMap<>(64);
   private long estimateAt;
+  private long estimateBy;
   private int estimates;
 
   public SmallCombiner(Aggregator<Object, Object, Object> aggregator, TaskContext context) {
@@ -58,11 +62,10 @@ public final class SmallCombiner {
    */
   public boolean insertAll(
       Iterator<Product2<Object, Object>> records, UnaryOperator<Object> toTableKey) {
-    long allocated = THREADS.getCurrentThreadAllocatedBytes();
-    if (limit == 0 || allocated < 0) {
+    if (limit == 0 || THREADS.getCurrentThreadAllocatedBytes() < 0) {
       return false;
     }
-    estimateAt = allocated + limit;
+    planEstimate(limit);
     Object[] value = new Object[1];
     Function2<Object, Object, Object> update =
         (found, combiner) ->
@@ -82,12 +85,18 @@ public final class SmallCombiner {
   }
 
   private boolean isFull() {
-    if (THREADS.getCurrentThreadAllocatedBytes() < estimateAt) {
+    if (THREADS.getCurrentThreadAllocatedBytes() < estimateAt
+        && System.nanoTime() - estimateBy < 0) {
       return false;
     }
     long size = SizeEstimator.estimate(table);
-    estimateAt = THREADS.getCurrentThreadAllocatedBytes() + limit - size;
+    planEstimate(limit - size);
     return size > limit / 2 || ++estimates == MOST_ESTIMATES;
+  }
+
+  private void planEstimate(long room) {
+    estimateAt = THREADS.getCurrentThreadAllocatedBytes() + room;
+    estimateBy = System.nanoTime() + LONGEST_UNSEEN;
   }
 
   /** The table's keys with their combiners, in the order that Spark's table would give. */
