@@ -106,6 +106,13 @@ class JobsSuite extends SparkSuite {
     }
   }
 
+  test("shared memory: stock Spark's answers, over UCX", Slow) {
+    val cluster = fresh(Cluster.of(2, 1, ucx("sharedMemory", true)))
+    Jobs.bySerializer.keys.foreach(name => assertAllOverUcx(runLikeStock(cluster, name)))
+    val used = cluster.executors.flatMap(cluster.on(_)(Cluster.manager.metrics.transports.toArray))
+    assert(used.nonEmpty && used.forall(_.toString.endsWith("/memory")))
+  }
+
   test("executors of one host read each other's files, unless told not to", Slow) {
     val cluster = fresh(Cluster.of(2, 1, "spark.shuffle.readHostLocalDisk" -> "true", kryo))
     Jobs.bySerializer.keys.foreach { name =>

@@ -51,6 +51,7 @@ final class Soak {
     phase("faults", faults, new Faults(cluster, random)::run);
     phase("reconnections", reconnections, this::reconnect);
     phase("visits", visits, this::visit);
+    loseNeighbours(faults / Faults.Kind.values().length);
     giveUpWithDefaultSettings();
     reader.finish();
     server.finish();
@@ -113,6 +114,13 @@ final class Soak {
         assertThat(visitor.ports()).as("the ports of a peer that left").isEmpty();
       }
       assertThat(visitor.child().finish()).isZero();
+    }
+  }
+
+  private void loseNeighbours(int count) throws Exception {
+    if (count > 0) {
+      long kept = new Neighbours(cluster, random).run(count);
+      report("%d neighbours lost over shared memory, %d windows kept".formatted(count, kept));
     }
   }
 
