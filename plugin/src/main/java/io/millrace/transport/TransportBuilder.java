@@ -16,6 +16,7 @@ import io.millrace.wire.Limits;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Base64;
@@ -129,7 +130,7 @@ public final class TransportBuilder {
         new Descriptor(
             name,
             // Not getHostName, which may wait for DNS.
-            new java.net.InetSocketAddress(address, 0).getHostString(),
+            new InetSocketAddress(address, 0).getHostString(),
             INCARNATIONS.nextLong(),
             Header.VERSION,
             Base64.getEncoder().encodeToString(platform.port().address().toArray()),

@@ -22,7 +22,7 @@ public final class Cluster {
   public static final Duration PATIENCE = Duration.ofMinutes(10);
 
   private static final int CONTROL_BYTES = 8 * (Limits.CONTROL_BYTES + Window.HEADROOM);
-  private static final int MAX_WINDOWS = 24;
+  private static final int MAX_WINDOWS = 64;
 
   /** Runs follow one another, and reuse these: allocating them would be most of a run's time. */
   private static final List<ByteBuffer> MEMORY = new ArrayList<>();

@@ -68,18 +68,38 @@ class FlowControlTest {
 
   @Test
   void halfTheOffersAreKeptInHandSoThatTheLinkNeverRunsEmpty() {
-    cluster.network.setFaults(Duration.ZERO, 0, 0);
-    cluster.start(
-        "server",
-        spec -> {
-          spec.windows = 64;
-          spec.slowestRead = Duration.ZERO;
-        });
+    startDistantServer();
     SimPeer roomy = cluster.start("roomy", spec -> spec.windows = 24);
 
     assertThat(cluster.finish(roomy.read("server", LARGE))).isEqualTo(new Outcome.Done());
 
-    assertThat(cluster.network.mostReceiving).isEqualTo(4);
+    assertThat(cluster.network.mostReceiving).as("the last window is short").isBetween(4L, 5L);
+  }
+
+  @Test
+  void offersInHandAreDeclinedIfTheirFetchIsCancelled() {
+    SimPeer server = startDistantServer();
+    SimPeer roomy = cluster.start("roomy", spec -> spec.windows = 24);
+    Reading reading = freezeWithOffersInHand(server, roomy, ofSeconds(1));
+
+    reading.cancel();
+
+    world.run(ofSeconds(2));
+    assertThat(server.state().servingWindowsInUse()).isZero();
+    assertThat(cluster.finish(roomy.read("server", LARGE))).isEqualTo(new Outcome.Done());
+    assertThat(roomy.count(Counter.CONNECTIONS_OPENED)).isOne();
+  }
+
+  @Test
+  void offersInHandEndWithTheirConnection() {
+    SimPeer server = startDistantServer();
+    SimPeer roomy = cluster.start("roomy", spec -> spec.windows = 24);
+
+    Outcome outcome = cluster.finish(freezeWithOffersInHand(server, roomy, ofSeconds(20)));
+
+    assertThat(Verifier.failure(outcome).message()).contains("server");
+    world.run(ofSeconds(1));
+    assertThat(roomy.state().fetchingWindowsInUse()).isZero();
   }
 
   @Test
@@ -234,6 +254,21 @@ class FlowControlTest {
     assertThat(readToTheEnd).allMatch(Reading::isDone);
     assertThat(reader.count(Counter.WINDOWS_COPIED)).isPositive();
     all.forEach(Reading::close);
+  }
+
+  /** All its offers arrive before the first of their bytes. */
+  private SimPeer startDistantServer() {
+    cluster.network.carrying = ofMillis(100);
+    return cluster.start("server", spec -> spec.windows = 64);
+  }
+
+  private Reading freezeWithOffersInHand(SimPeer server, SimPeer roomy, Duration time) {
+    Reading reading = roomy.read("server", LARGE);
+    world.runUntil(() -> cluster.network.mostReceiving == 4, ofSeconds(1));
+    world.run(ofMillis(20));
+    server.process().freeze(time);
+    assertThat(server.state().servingWindowsInUse()).as("offers made").isGreaterThan(5);
+    return reading;
   }
 
   private List<MessageType> record() {

@@ -39,6 +39,9 @@ public final class Network {
   /** The most receives that any link has had under way. */
   long mostReceiving;
 
+  /** How much longer than a message the bytes of a rendezvous take. */
+  Duration carrying = Duration.ZERO;
+
   /** How long the fabric keeps the window of a receive that was cancelled. */
   Duration cancelling = Duration.ZERO;
 

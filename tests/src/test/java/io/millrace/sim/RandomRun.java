@@ -87,7 +87,8 @@ final class RandomRun {
           spec.settings = settings;
           spec.secret = secret;
           spec.address = address;
-          spec.windows = 7 + random.nextInt(12);
+          // Small pools starve, and only large ones have offers kept in hand.
+          spec.windows = world.chance(0.6) ? 7 + random.nextInt(12) : 64;
         });
   }
 

@@ -229,7 +229,9 @@ final class SimLink implements Link {
         receive.finish(false);
       } else if (!network.loses()) {
         // The bytes come from the sender's loop, so a frozen sender holds them up.
-        requireNonNull(other).process.schedule(network.delay(), () -> transfer(receive));
+        requireNonNull(other)
+            .process
+            .schedule(network.delay().plus(network.carrying), () -> transfer(receive));
       }
     }
 
