@@ -12,28 +12,48 @@ import java.util.Random;
 final class Neighbours {
   private final Cluster cluster;
   private final Random random;
+  private int lost;
 
   Neighbours(Cluster cluster, Random random) {
     this.cluster = cluster;
     this.random = random;
   }
 
-  /** Returns the windows that UCX never gave back to the survivor. */
+  /** Returns the windows that UCX never gave back to a survivor. */
   long run(int count) throws Exception {
-    try (PeerProcess survivor = start("survivor", Cluster.SHORT_TIMEOUT);
-        PeerProcess bystander = start("sharing-bystander", "timeout=60s")) {
+    long kept = 0;
+    while (lost < count) {
+      kept += runUntilJammed(count);
+    }
+    return kept;
+  }
+
+  /** A jam ends a survivor's use of shared memory, so the faults after it need a new one. */
+  private long runUntilJammed(int count) throws Exception {
+    try (PeerProcess survivor = start("survivor" + lost, Cluster.SHORT_TIMEOUT);
+        PeerProcess bystander = start("sharing-bystander" + lost, "timeout=10s")) {
       survivor.meet(bystander);
       bystander.meet(survivor);
-      for (int i = 1; i <= count; i++) {
+      bystander.fetchAll(survivor);
+      boolean jammed = false;
+      while (lost < count && !jammed) {
         // These bytes go through the windows that a fault frees, and would show late data.
         survivor.startLoad(bystander, Blocks.FEW);
         String signal = random.nextBoolean() ? "KILL" : "STOP";
-        System.out.printf("  neighbour %d of %d: %s%n", i, count, signal);
-        lose("neighbour" + i, signal, survivor);
-        assertThat(survivor.stopLoad(bystander)).as("the other connection").isEqualTo(DONE);
-        bystander.fetchAll(survivor);
+        System.out.printf("  neighbour %d of %d: %s%n", ++lost, count, signal);
+        lose("neighbour" + lost, signal, survivor);
+        String outcome = survivor.stopLoad(bystander);
+        assertThat(outcome).as("the other connection").matches("DONE|TIMED_OUT .*");
+        jammed = !outcome.equals(DONE) || !survivor.keepsUpWith(bystander);
       }
-      assertThat(survivor.transports()).contains("/memory").doesNotContain("tcp");
+      if (jammed) {
+        System.out.println("  it jammed a queue of the survivor's");
+        survivor.reconnect(bystander);
+        bystander.reconnect(survivor);
+        assertThat(survivor.transports() + bystander.transports()).contains("tcp");
+      } else {
+        assertThat(survivor.transports()).contains("/memory").doesNotContain("tcp");
+      }
       Thread.sleep(2 * Cluster.TIMEOUT.toMillis());
       long kept = survivor.windowsInUse();
       assertThat(survivor.child().finish()).as("the survivor's exit status").isZero();

@@ -66,6 +66,13 @@ public final class PeerProcess implements AutoCloseable {
     assertThat(fetch(server, Blocks.FEW)).isEqualTo(DONE);
   }
 
+  /** Fetches in both directions. False if either timed out; any other failure is a fault. */
+  public boolean keepsUpWith(PeerProcess other) throws IOException {
+    List<String> outcomes = List.of(fetch(other, Blocks.FEW), other.fetch(this, Blocks.FEW));
+    assertThat(outcomes).allMatch(outcome -> outcome.matches("DONE|TIMED_OUT .*"));
+    return outcomes.stream().allMatch(DONE::equals);
+  }
+
   /** Tries until the back-off is over and a fetch succeeds. */
   public void reconnect(PeerProcess server) {
     Await.until("a fetch succeeds", () -> fetch(server, Blocks.FEW).equals(DONE));

@@ -47,6 +47,34 @@ class SharedMemoryTest {
     }
   }
 
+  /** A freeze between claiming a place in a worker's queue and filling it jams that queue. */
+  @Test
+  void neighboursOfAPeerThatStopsInMidSendReachEachOtherAgain() throws Exception {
+    PeerOptions options = PeerProcess.with("sharedMemory=true", "timeout=3s");
+    try (PeerProcess peer = options.start("peer");
+        PeerProcess victim = options.start("victim", peer);
+        PeerProcess bystander = options.start("bystander", peer)) {
+      peer.meet(victim);
+      peer.meet(bystander);
+      peer.fetchAll(bystander);
+      bystander.fetchAll(peer);
+      victim.startLoad(peer, Blocks.MANY);
+      peer.startLoad(victim, Blocks.MANY);
+
+      victim.child().signal("STOP");
+      for (int i = 0; i < 200 && peer.keepsUpWith(bystander); i++) {
+        victim.child().signal("CONT");
+        Thread.sleep(10);
+        victim.child().signal("STOP");
+      }
+      victim.child().signal("KILL");
+
+      peer.reconnect(bystander);
+      bystander.reconnect(peer);
+      assertThat(peer.child().finish()).as("the exit status").isZero();
+    }
+  }
+
   @Test
   void usesTheNetworkForAPeerInAnotherPidNamespace() throws Exception {
     try (Host host = new Host()) {
