@@ -55,7 +55,6 @@ class CombineSuite extends SparkSuite {
   test("values that another thread makes are spilled too") {
     val cluster = fresh(Cluster.local("spark.memory.fraction" -> "0.01"))
     val rows = cluster.sc.parallelize(0 until 1000, 1).map { n =>
-      Thread.sleep(1)
       (n, Await.result(Future(new Array[Byte](50000))(ExecutionContext.global), Duration.Inf))
     }
     val run = cluster.observe(rows.reduceByKey(_ ++ _, 1).values.map(_.length.toLong).reduce(_ + _))

@@ -9,7 +9,10 @@ import io.millrace.metrics.Counter
 import org.apache.commons.lang3.reflect.MethodUtils
 import org.apache.spark.HashPartitioner
 
-/** Jobs give stock Spark's answers and task metrics, with fallback off. */
+/**
+ * Jobs give stock Spark's answers and task metrics, with fallback off. In local mode, where stock
+ * Spark's order repeats, they give that too.
+ */
 class JobsSuite extends SparkSuite {
   private var stock = Map.empty[String, Run[Seq[String]]]
 
@@ -21,7 +24,11 @@ class JobsSuite extends SparkSuite {
   private def runLikeStock(cluster: Cluster, name: String): Run[Seq[String]] = {
     val run = cluster.observe(Jobs.all(name)(cluster))
     val expected = stock(name)
-    val sameAnswer = run.result == expected.result
+    // Between executors, the order of blocks differs from run to run.
+    val sameAnswer =
+      if (cluster.sc.isLocal && !name.contains("split") || Jobs.sorting(name))
+        run.result == expected.result
+      else run.result.sorted == expected.result.sorted
     assert(expected.result.nonEmpty && sameAnswer, name)
     assert(run.read(_.recordsRead) == expected.read(_.recordsRead), name)
     if (!name.contains("split")) {
@@ -123,7 +130,7 @@ class JobsSuite extends SparkSuite {
     }
   }
 
-  test("local mode gives stock Spark's answers and metrics, and needs no UCX") {
+  test("local mode gives stock Spark's answers, order and metrics, and needs no UCX") {
     val cluster = fresh(Cluster.local(ucx("home", "/nonexistent")))
     Jobs.all.keys.foreach { name =>
       val run = runLikeStock(cluster, name)

@@ -35,7 +35,7 @@ class WriterFormatSuite extends SparkSuite {
         "spark.shuffle.checksum.enabled" -> checksum.nonEmpty.toString,
         "spark.shuffle.checksum.algorithm" -> checksum.orNull,
         "spark.io.compression.lz4.blockSize" -> (if (encrypted) "3000b" else "32k"),
-        "spark.shuffle.sort.bypassMergeThreshold" -> "20",
+        Writing.MostStreams -> "20",
         "spark.unsafe.exceptionOnMemoryLeak" -> "true"
       )
     )
@@ -68,7 +68,7 @@ class WriterFormatSuite extends SparkSuite {
       }
     assert(run.written(_.bytesWritten) == sizes.sum)
     assert(run.written(_.recordsWritten) == example.recordsWritten)
-    assert((run.spilledBytes > 0) == example.spills)
+    assert((run.spilledBytes > 0) == (example.spills && !example.kind.streams))
     WriterInternals.removeFiles(shuffle.shuffleId)
     assert(WriterInternals.shuffleFiles.isEmpty)
   }
@@ -97,7 +97,11 @@ class WriterFormatSuite extends SparkSuite {
 }
 
 object WriterFormatSuite {
-  final case class Kind(kryo: Boolean, manyPartitions: Boolean, combines: Boolean)
+  final case class Kind(kryo: Boolean, manyPartitions: Boolean, combines: Boolean) {
+
+    /** Spark would stream these, so only their size makes a spill, and it is not reported. */
+    def streams: Boolean = !manyPartitions && !combines
+  }
 
   /** Each way that the writer has of holding and of serializing records. */
   private val Kinds = Seq(
@@ -115,6 +119,7 @@ object WriterFormatSuite {
     val partitions: Int = 1 + random.nextInt(20) + (if (kind.manyPartitions) 20 else 0)
     val recordsPerSpill: Int = if (spills) 100 + random.nextInt(200) else Int.MaxValue
     val unaskedMemory: String = Seq("0", "10k", "5m", "5m")(random.nextInt(4))
+    private val oneLongIn = if (spills && kind.streams) 10 else 200
     private val keys = Seq(3, 50, 5000)(random.nextInt(3))
     private val counts = Seq(400 + random.nextInt(800), Seq(0, 1, 300)(random.nextInt(3)))
 
@@ -123,7 +128,7 @@ object WriterFormatSuite {
       val random = new Random(seed + map + 1)
       Vector.fill(counts(map)) {
         val key = random.nextInt(keys) - 1
-        val length = random.nextInt(if (random.nextInt(200) == 0) 150000 else 40)
+        val length = random.nextInt(if (random.nextInt(oneLongIn) == 0) 150000 else 40)
         val alphabet = if (random.nextBoolean()) 2 else 127
         val value = new java.lang.StringBuilder
         while (value.length < length) value.append((1 + random.nextInt(alphabet)).toChar)

@@ -4,8 +4,12 @@ import java.nio.file.Files
 import java.util.concurrent.CompletableFuture
 import java.util.concurrent.atomic.AtomicLong
 
+import scala.collection.JavaConverters._
+
 import io.millrace.it.support._
 import io.millrace.it.support.Cluster.ucx
+import jdk.jfr.Recording
+import jdk.jfr.consumer.RecordingFile
 import org.apache.spark.{ShuffleDependency, SparkConf, SparkException, TaskContext}
 import org.apache.spark.deploy.SparkInternals
 import org.apache.spark.io.LZ4CompressionCodec
@@ -18,7 +22,7 @@ import org.apache.spark.shuffle.sort.io.LocalDiskShuffleDataIO
 class WriterSuite extends SparkSuite {
   import WriterSuite._
 
-  private val local = new Shared(Cluster.local(Writing.UnaskedMemory -> "256k"))
+  private val local = new Shared(Cluster.local(Writing.UnaskedMemory -> "256k", NoStreams))
 
   private def write(cluster: Cluster, shuffle: Dependency): Run[Unit] =
     cluster.observe(SparkInternals.runMapStage(cluster.sc, shuffle))
@@ -70,6 +74,64 @@ class WriterSuite extends SparkSuite {
     assertWhole(local(), shuffle)
   }
 
+  test("it spills, and does not wait, while another task holds all memory") {
+    val shuffle = withStep(local())(())
+    val run = WriterInternals.whileAnotherTaskHoldsAll(write(local(), shuffle))
+    assert(run.spilledBytes > 0)
+    assertWhole(local(), shuffle)
+  }
+
+  test("it takes back memory that cached blocks have borrowed, as Spark's writer does") {
+    val cluster = fresh(Cluster.local(NoStreams, "spark.testing.memory" -> "480000000"))
+    val cached = cluster.sc.parallelize(0 until 120, 120).map(_ => new Array[Byte](1 << 20)).cache()
+    cached.count()
+    def cachedBlocks = WriterInternals.cachedBlocks(cached)
+    val before = cachedBlocks
+    val shuffle = withStep(cluster)(())
+    assert(write(cluster, shuffle).spilledBytes == 0 && cachedBlocks < before)
+  }
+
+  test("where Spark streams to files, it takes no execution memory and holds about as much") {
+    val cluster = fresh(Cluster.local(Writing.RecordsPerSpill -> "150"))
+    val shuffle = withStep(cluster) {
+      require(WriterInternals.memoryOf(TaskContext.get()) == 0)
+      require(shuffleFiles.size == 1, "2 MB of rows are still in memory")
+    }
+    val run = write(cluster, shuffle)
+    assert(run.spilledBytes == 0 && run.tasks.head.taskMetrics.peakExecutionMemory == 0)
+    assertWhole(cluster, shuffle)
+  }
+
+  test("spark.shuffle.sync forces the output to the disk") {
+    val cluster = fresh(Cluster.local())
+    val forced = Seq(false, true).map { sync =>
+      WriterInternals.set("spark.shuffle.sync", sync)
+      val recording = new Recording
+      val events = cluster.directory.resolve("events.jfr")
+      try {
+        recording.enable("jdk.FileForce").withoutThreshold()
+        recording.start()
+        write(cluster, withStep(cluster)(()))
+        recording.dump(events)
+      } finally recording.close()
+      RecordingFile.readAllEvents(events).asScala.count(_.getString("path").contains(".data"))
+    }
+    assert(forced == Seq(0, 1))
+  }
+
+  test("a zstd strategy takes effect, from Spark 4.1") {
+    val Seq(fastest, strongest) = Seq("1", "9").map { strategy =>
+      val cluster = fresh(
+        Cluster.local(
+          "spark.io.compression.codec" -> "zstd",
+          "spark.io.compression.zstd.strategy" -> strategy
+        )
+      )
+      write(cluster, withStep(cluster)(())).written(_.bytesWritten)
+    }
+    assert((fastest != strongest) == SparkInternals.isAtLeast(4, 1))
+  }
+
   test("another thread of the task may demand spills at any moment") {
     val shuffle = withStep(local()) {
       val task = TaskContext.get()
@@ -89,8 +151,8 @@ class WriterSuite extends SparkSuite {
     assertWhole(local(), shuffle)
   }
 
-  test("hundreds of spills are joined with a bounded number of them open") {
-    val cluster = fresh(Cluster.local(Writing.RecordsPerSpill -> "150"))
+  test("hundreds of spills take one descriptor") {
+    val cluster = fresh(Cluster.local(Writing.RecordsPerSpill -> "150", NoStreams))
     val shuffle = withStep(cluster)(())
     val self = new Process(ProcessHandle.current.pid)
     val job = CompletableFuture.supplyAsync(() => write(cluster, shuffle))
@@ -100,7 +162,7 @@ class WriterSuite extends SparkSuite {
       mostOpen = mostOpen.max(self.descriptors.count(_.contains("temp_shuffle")))
     }
     assert(job.join().spilledBytes > 0)
-    assert(mostOpen > 0 && mostOpen < 100, "of 400 spills")
+    assert(mostOpen == 1, "of 400 spills")
     assertWhole(cluster, shuffle)
   }
 
@@ -169,13 +231,15 @@ class WriterSuite extends SparkSuite {
   }
 
   Seq(
-    "it is turned off" -> ucx("writer.enabled", false),
-    "the codec is not Spark's" -> ("spark.io.compression.codec" -> classOf[OwnCodec].getName),
+    "it is turned off" -> Seq(ucx("writer.enabled", false)),
+    "the codec is not Spark's" -> Seq("spark.io.compression.codec" -> classOf[OwnCodec].getName),
     "a plugin stores the output" ->
-      ("spark.shuffle.sort.io.plugin.class" -> classOf[OwnStorage].getName)
-  ).foreach { case (reason, setting) =>
+      Seq("spark.shuffle.sort.io.plugin.class" -> classOf[OwnStorage].getName),
+    "it would hold the records off the heap" ->
+      Seq(NoStreams, "spark.memory.offHeap.enabled" -> "true", "spark.memory.offHeap.size" -> "64m")
+  ).foreach { case (reason, settings) =>
     test(s"Spark's writer is used when $reason") {
-      val cluster = fresh(Cluster.local(setting))
+      val cluster = fresh(Cluster.local(settings: _*))
       val rows = watched(cluster).map(row).mapPartitions(Writing.expectingWriter(ours = false))
       val shuffle = Writing.shuffle(rows, 7, new KryoSerializer(cluster.sc.getConf))
       write(cluster, shuffle)
@@ -188,6 +252,9 @@ object WriterSuite {
   private type Dependency = ShuffleDependency[Integer, Any, Any]
 
   private val Rows = 60000
+
+  /** Spark then holds even a few partitions in execution memory, and so does Millrace. */
+  private val NoStreams = Writing.MostStreams -> "0"
 
   /** What the last map task held as it ended, before Spark took it back; -1 until then. */
   private val memoryAtEnd = new AtomicLong

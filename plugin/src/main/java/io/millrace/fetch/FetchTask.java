@@ -41,6 +41,7 @@ final class FetchTask {
   private final FetchWindows windows;
   private final String peer;
   private final List<BlockId> blocks;
+  private final boolean frugal;
   private final WindowPlanner planner;
   private final Delivery delivery;
   private final Consumer<FetchTask> onEnd;
@@ -51,6 +52,7 @@ final class FetchTask {
   private int maxAhead = 1;
   private boolean wanted;
   private int asked;
+  private long consumed;
   private boolean ended;
 
   FetchTask(
@@ -59,6 +61,7 @@ final class FetchTask {
       FetchWindows windows,
       String peer,
       List<BlockId> blocks,
+      boolean frugal,
       Delivery delivery,
       Consumer<FetchTask> onEnd) {
     this.side = side;
@@ -66,6 +69,7 @@ final class FetchTask {
     this.windows = windows;
     this.peer = peer;
     this.blocks = blocks;
+    this.frugal = frugal;
     this.planner = new WindowPlanner(blocks.size());
     this.delivery = delivery;
     this.onEnd = onEnd;
@@ -84,6 +88,7 @@ final class FetchTask {
   }
 
   void onConsumed(Chunk chunk) {
+    consumed += chunk.bytes().remaining();
     delivery.giveBack(chunk);
     retry.run();
   }
@@ -122,11 +127,18 @@ final class FetchTask {
   }
 
   private boolean wantsMetadata() {
-    return wanted && asked > 0 && asked < blocks.size();
+    // A frugal fetch must know the lengths first, since a first window would come full.
+    return wanted && (asked > 0 || frugal) && asked < blocks.size();
   }
 
   private boolean wantsWindow() {
-    return planner.canPlan() && delivery.ahead() < maxAhead;
+    return planner.canPlan()
+        && delivery.ahead() < maxAhead
+        && (delivery.ahead() == 0 || delivery.ahead() < bytesAhead() / windows.size());
+  }
+
+  private long bytesAhead() {
+    return frugal ? Pace.frugalBytes(consumed) : Long.MAX_VALUE;
   }
 
   /** Makes one request. If it cannot, something will run {@link #retry} later. */
@@ -135,7 +147,8 @@ final class FetchTask {
       askMetadata(connection, null);
       return true;
     }
-    if ((asked > 0 && !wantsWindow()) || !hasRoom(connection, LaneType.TRANSFER)) {
+    boolean opening = asked == 0 && !wantsMetadata();
+    if ((!opening && !wantsWindow()) || !hasRoom(connection, LaneType.TRANSFER)) {
       return false;
     }
     if (blocks.isEmpty()) {
@@ -150,7 +163,7 @@ final class FetchTask {
     if (grant == null) {
       return false;
     }
-    if (asked == 0) {
+    if (opening) {
       askMetadata(connection, grant);
     } else {
       askSlices(connection, grant);
@@ -198,7 +211,7 @@ final class FetchTask {
   }
 
   private void askSlices(Connection connection, FetchWindows.Grant grant) {
-    WindowPlanner.Span span = planner.next(grant.window().size());
+    WindowPlanner.Span span = planner.next((int) Math.min(windows.size(), bytesAhead()));
     Delivery.Place place = delivery.reserve();
     if (span.bytes() == 0) {
       // Only empty blocks: there is nothing to ask for.

@@ -30,6 +30,10 @@ final class FetchWindows {
     this.reserve = Math.max(1, pool.capacity() / 4);
   }
 
+  int size() {
+    return pool.windowSize();
+  }
+
   /**
    * A window, or null. Then a fetch that has a chunk tries again when it is done with that one, and
    * for any other {@code retry} runs once a window is free.

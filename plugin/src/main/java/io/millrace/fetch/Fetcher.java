@@ -29,8 +29,9 @@ public final class Fetcher {
     side.onEachTick(this::checkWindows);
   }
 
-  /** For any thread. A fetch that is not {@code wanted} yet brings only its first window. */
-  public Fetch submit(String peer, List<BlockId> blocks, boolean wanted) {
+  /** For any thread. */
+  public Fetch submit(String peer, List<BlockId> blocks, Pace pace) {
+    boolean wanted = pace != Pace.PREFETCH;
     BlockingQueue<Outcome> outcomes = new LinkedBlockingQueue<>();
     FetchTask task =
         new FetchTask(
@@ -39,6 +40,7 @@ public final class Fetcher {
             windows,
             peer,
             List.copyOf(blocks),
+            pace == Pace.FRUGAL,
             new Delivery(outcomes),
             running::remove);
     // Under the lock, so that the loop sees this fetch before it closes, or not at all.

@@ -2,6 +2,7 @@ package io.millrace.spark;
 
 import io.millrace.config.Settings;
 import io.millrace.metrics.Metrics;
+import io.millrace.spark.codec.ShuffleCodec;
 import io.millrace.spark.compat.SparkVersion;
 import io.millrace.spark.driver.DriverSide;
 import io.millrace.spark.driver.NettyRule;
@@ -44,9 +45,9 @@ public final class UcxShuffleManager extends SortShuffleManager {
   private static final Logger LOG = LoggerFactory.getLogger(UcxShuffleManager.class);
 
   private final Settings settings;
-  private final ReadOptions options;
   private final ExecutorSide executor;
   private final @Nullable DriverSide driver;
+  private volatile @Nullable ShuffleCodec codec;
 
   /** Spark calls this while it builds its environment, so the rest starts in the background. */
   public UcxShuffleManager(SparkConf conf, boolean isDriver) {
@@ -54,7 +55,6 @@ public final class UcxShuffleManager extends SortShuffleManager {
     SparkVersion.requireSupported();
     settings =
         Settings.of(Arrays.stream(conf.getAll()).collect(Collectors.toMap(Tuple2::_1, Tuple2::_2)));
-    options = ReadOptions.of(conf);
     executor = new ExecutorSide(conf, settings, shuffleBlockResolver());
     if (isDriver) {
       settings.warnings().forEach(LOG::warn);
@@ -95,6 +95,7 @@ public final class UcxShuffleManager extends SortShuffleManager {
       int endPartition,
       TaskContext context,
       ShuffleReadMetricsReporter metrics) {
+    ReadOptions options = ReadOptions.of(SparkEnv.get().conf(), codec());
     if (options.oldFetchProtocol()) {
       // Its map ids repeat across attempts, so a cached file could belong to another attempt.
       executor.requireFallback(NettyRule.OLD_FETCH_PROTOCOL.reason());
@@ -111,19 +112,35 @@ public final class UcxShuffleManager extends SortShuffleManager {
   @SuppressWarnings("unchecked") // Spark's own manager made the handle.
   public <K, V> ShuffleWriter<K, V> getWriter(
       ShuffleHandle handle, long mapId, TaskContext context, ShuffleWriteMetricsReporter metrics) {
-    var dependency = ((BaseShuffleHandle<Object, Object, Object>) handle).dependency();
-    // Not sooner: a codec may be in a jar that comes with the task.
-    WriteOptions writeOptions = WriteOptions.of(SparkEnv.get().conf(), settings);
-    Optional<SparkWriterRule> rule = SparkWriterRule.find(writeOptions);
+    WriteTask task =
+        new WriteTask(
+            (BaseShuffleHandle<Object, Object, Object>) handle,
+            mapId,
+            context,
+            metrics,
+            WriteOptions.of(SparkEnv.get().conf(), settings, codec()));
+    Optional<SparkWriterRule> rule = SparkWriterRule.find(task);
     if (rule.isPresent()) {
       LOG.debug("Shuffle {} uses Spark's writer: {}.", handle.shuffleId(), rule.get());
       return super.getWriter(handle, mapId, context, metrics);
     }
     // This lists the map for clean-up. The writer of a plain handle holds nothing until it is used.
     super.getWriter(
-        new BaseShuffleHandle<>(handle.shuffleId(), dependency), mapId, context, metrics);
-    return new Writer<>(
-        new WriteTask(dependency, mapId, context, metrics, writeOptions), shuffleBlockResolver());
+        new BaseShuffleHandle<>(handle.shuffleId(), task.handle().dependency()),
+        mapId,
+        context,
+        metrics);
+    return new Writer<>(task, shuffleBlockResolver());
+  }
+
+  /** Spark settles on its codec when a task first needs it, and keeps it. */
+  private ShuffleCodec codec() {
+    ShuffleCodec known = codec;
+    if (known == null) {
+      known = ShuffleCodec.of(SparkEnv.get());
+      codec = known;
+    }
+    return known;
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.millrace.api.Internal;
 import io.millrace.api.PublicApi;
 import io.millrace.fetch.Fetch;
 import io.millrace.fetch.Fetcher;
+import io.millrace.fetch.Pace;
 import io.millrace.membership.Descriptor;
 import io.millrace.metrics.Metrics;
 import io.millrace.wire.BlockId;
@@ -50,12 +51,17 @@ public final class Transport implements AutoCloseable {
 
   /** Starts to fetch blocks from a peer, connecting if need be. An empty list only connects. */
   public Fetch fetch(String peer, List<BlockId> blocks) {
-    return fetcher.submit(peer, blocks, true);
+    return fetch(peer, blocks, Pace.FULL);
+  }
+
+  @Internal
+  public Fetch fetch(String peer, List<BlockId> blocks, Pace pace) {
+    return fetcher.submit(peer, blocks, pace);
   }
 
   /** Like {@link #fetch}, but brings only the first window until the handle is first polled. */
   public Fetch prefetch(String peer, List<BlockId> blocks) {
-    return fetcher.submit(peer, blocks, false);
+    return fetch(peer, blocks, Pace.PREFETCH);
   }
 
   /** What others need to reach this peer. */

@@ -26,7 +26,7 @@ final case class Run[T](result: T, tasks: Seq[SparkListenerTaskEnd], counted: Ma
   private def measured = tasks.flatMap(task => Option(task.taskMetrics))
 }
 
-private final class Recorder extends SparkListener {
+final class Recorder extends SparkListener {
   private val tasks = ListBuffer.empty[SparkListenerTaskEnd]
   private val started = ListBuffer.empty[Long]
 

@@ -7,6 +7,8 @@ import org.apache.spark.serializer.Serializer
 /** What the suites of the writer share. */
 object Writing {
   val RecordsPerSpill = "spark.shuffle.spill.numElementsForceSpillThreshold"
+  val BytesPerSpill = "spark.shuffle.spill.maxSizeInBytesForSpillThreshold"
+  val MostStreams = "spark.shuffle.sort.bypassMergeThreshold"
   val UnaskedMemory = "spark.shuffle.spill.initialMemoryThreshold"
 
   def shuffle[V](

@@ -7,9 +7,10 @@ import scala.collection.JavaConverters._
 import org.apache.commons.lang3.reflect.FieldUtils
 import org.apache.spark._
 import org.apache.spark.deploy.SparkInternals.resolver
-import org.apache.spark.memory.{MemoryConsumer, MemoryMode}
+import org.apache.spark.memory.{MemoryConsumer, MemoryMode, TaskMemoryManager}
+import org.apache.spark.rdd.RDD
 import org.apache.spark.shuffle.sort.SortShuffleManager
-import org.apache.spark.storage.ShuffleChecksumBlockId
+import org.apache.spark.storage.{RDDBlockId, ShuffleChecksumBlockId}
 
 /** What the writer's tests need of Spark that only its own packages may see. For local mode. */
 object WriterInternals {
@@ -66,9 +67,22 @@ object WriterInternals {
       .asScala
       .toSeq
 
+  def whileAnotherTaskHoldsAll[T](code: => T): T = {
+    val rival = new TaskMemoryManager(SparkEnv.get.memoryManager, Long.MaxValue)
+    new Rival(rival).takeAll()
+    try code
+    finally rival.cleanUpAllAllocatedMemory()
+  }
+
+  def cachedBlocks(rows: RDD[_]): Int =
+    rows.partitions.count(p =>
+      SparkEnv.get.blockManager.memoryStore.contains(RDDBlockId(rows.id, p.index))
+    )
+
   /** Another operator of a task, which cannot spill. */
-  final class Rival(task: TaskContext)
-      extends MemoryConsumer(task.taskMemoryManager(), MemoryMode.ON_HEAP) {
+  final class Rival(memory: TaskMemoryManager) extends MemoryConsumer(memory, MemoryMode.ON_HEAP) {
+    def this(task: TaskContext) = this(task.taskMemoryManager())
+
     override def spill(size: Long, trigger: MemoryConsumer): Long = 0
 
     def takeAll(): Unit = acquireMemory(Long.MaxValue / 2)

@@ -10,13 +10,26 @@ public final class Serializers {
   private Serializers() {}
 
   public static boolean isSql(Serializer serializer) {
-    return serializer
-        .getClass()
-        .getName()
-        .equals("org.apache.spark.sql.execution.UnsafeRowSerializer");
+    return is(serializer, "org.apache.spark.sql.execution.UnsafeRowSerializer");
   }
 
   public static boolean isJava(Serializer serializer) {
-    return serializer.getClass().getName().equals("org.apache.spark.serializer.JavaSerializer");
+    return is(serializer, "org.apache.spark.serializer.JavaSerializer");
+  }
+
+  /** Whether it is none of Spark's own, so that its streams may end in a trailer. */
+  public static boolean isForeign(Serializer serializer) {
+    return !isSql(serializer)
+        && !isJava(serializer)
+        && !is(serializer, "org.apache.spark.serializer.KryoSerializer");
+  }
+
+  /** Whether its streams are known to be their records and nothing else, each by itself. */
+  public static boolean isJoinable(Serializer serializer) {
+    return !isForeign(serializer) && serializer.supportsRelocationOfSerializedObjects();
+  }
+
+  private static boolean is(Serializer serializer, String name) {
+    return serializer.getClass().getName().equals(name);
   }
 }

@@ -5,9 +5,11 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -16,11 +18,15 @@ import org.apache.spark.Aggregator;
 import org.apache.spark.Partitioner;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.TaskContext;
+import org.apache.spark.io.CompressionCodec;
 import org.apache.spark.package$;
 import org.apache.spark.scheduler.MapStatus;
 import org.apache.spark.scheduler.MapStatus$;
 import org.apache.spark.serializer.Serializer;
+import org.apache.spark.serializer.SerializerManager;
+import org.apache.spark.storage.BlockId;
 import org.apache.spark.storage.BlockManagerId;
+import org.apache.spark.storage.ShuffleBlockId;
 import org.apache.spark.ui.JettyUtils$;
 import org.apache.spark.ui.SparkUI;
 import org.apache.spark.ui.SparkUITab;
@@ -57,6 +63,34 @@ public final class SparkVersion {
           ("This Millrace runs on Spark 3.5 to 4.3, not on Spark %s. Use one of those, or remove"
                   + " the setting spark.shuffle.manager.")
               .formatted(version));
+    }
+  }
+
+  /** From Spark 4, a reader that both combines and sorts does so in one sorter. */
+  public static boolean combinesInSorter() {
+    return !package$.MODULE$.SPARK_VERSION().startsWith("3.");
+  }
+
+  /** From Spark 4.1, a setting forces spills by size. */
+  public static boolean spillsBySize() {
+    return combinesInSorter() && !package$.MODULE$.SPARK_VERSION().startsWith("4.0.");
+  }
+
+  /** The codec that the manager has for shuffles, which it keeps to itself; empty for none. */
+  public static Optional<CompressionCodec> shuffleCodec(SerializerManager manager) {
+    try {
+      Method compresses =
+          SerializerManager.class.getDeclaredMethod("shouldCompress", BlockId.class);
+      Method codec = SerializerManager.class.getDeclaredMethod("compressionCodec");
+      compresses.setAccessible(true);
+      codec.setAccessible(true);
+      return (Boolean) compresses.invoke(manager, new ShuffleBlockId(0, 0, 0))
+          ? Optional.of((CompressionCodec) codec.invoke(manager))
+          : Optional.empty();
+    } catch (InvocationTargetException e) {
+      throw Unchecked.raise(e.getTargetException());
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("Could not learn which codec Spark uses.", e);
     }
   }
 
@@ -186,5 +220,9 @@ public final class SparkVersion {
   /** A view of the list, through the one converter that Scala 2.12 and 2.13 share. */
   public static <T> Seq<T> seq(List<T> list) {
     return JavaConverters.asScalaBuffer(list);
+  }
+
+  public static <T> scala.collection.Iterator<T> iterator(Iterator<T> iterator) {
+    return JavaConverters.asScalaIterator(iterator);
   }
 }

@@ -32,11 +32,16 @@ final class BlockInput extends InputStream {
     return slice.unread();
   }
 
-  /** Skips the rest of the block, and gives the checksum of all of it. */
-  long skipToChecksum() {
+  void skipRest() {
     while (!slice.endsBlock()) {
       nextSlice();
     }
+    slice.bytes().position(slice.bytes().limit());
+  }
+
+  /** Skips the rest of the block, and gives the checksum of all of it. */
+  long skipToChecksum() {
+    skipRest();
     slice.retire();
     return slice.checksum();
   }
@@ -75,9 +80,10 @@ final class BlockInput extends InputStream {
     return count;
   }
 
+  /** All that is left, as for a file: a codec may take 0 for the end. */
   @Override
   public int available() {
-    return slice.bytes().remaining();
+    return (int) Math.min(unread(), Integer.MAX_VALUE);
   }
 
   /** The slice that holds the next byte, of which there must be one. */

@@ -1,6 +1,7 @@
 package io.millrace.spark.decode;
 
 import io.millrace.metrics.Counter;
+import io.millrace.spark.compat.Serializers;
 import io.millrace.spark.source.Block;
 import io.millrace.spark.source.ReadOptions;
 import io.millrace.spark.source.ReadTask;
@@ -12,6 +13,7 @@ import java.util.HashSet;
 import java.util.Set;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.network.util.JavaUtils;
+import org.apache.spark.serializer.Serializer;
 import org.apache.spark.serializer.SerializerManager;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,8 +21,11 @@ import org.slf4j.LoggerFactory;
 /**
  * The decompressed bytes of a reader's blocks, as a series of streams: one for each deserializer.
  *
- * <p>All blocks share one stream only if their records may be concatenated and the decompressor
- * verifies each byte. Otherwise a damaged record could run on into the next block unnoticed.
+ * <p>Kryo's blocks share one stream, if the decompressor verifies each byte. Otherwise a damaged
+ * record could run on into the next block unnoticed.
+ *
+ * <p>Bytes that are left over mean damage in Spark's formats. In a user's own they may be a
+ * trailer.
  *
  * <p>It never throws an {@link IOException}, since deserializers take some of those for the end.
  */
@@ -32,6 +37,7 @@ public final class PlainStream extends InputStream {
   private final BlockInput input;
   private final Decompressor decompressor;
   private final boolean shared;
+  private final boolean foreignSerializer;
   private final Set<BlockId> readTwice = new HashSet<>();
 
   private byte[] buffer = new byte[0];
@@ -39,25 +45,28 @@ public final class PlainStream extends InputStream {
   private int limit;
   private boolean insideBlock;
 
-  /**
-   * @param relocatable whether the serializer's streams may be concatenated
-   */
-  public PlainStream(Sources source, ReadTask task, boolean relocatable) {
+  public PlainStream(Sources source, ReadTask task, Serializer serializer) {
     this.source = source;
     this.task = task;
     ReadOptions options = task.options();
     SerializerManager codecs = SparkEnv.get().serializerManager();
     input = new BlockInput(source, options.newChecksum());
     boolean plainLz4 =
-        options.lz4() && !codecs.encryptionEnabled() && !options.detectCorruptEarly();
+        options.codec().isLz4() && !codecs.encryptionEnabled() && !options.detectCorruptEarly();
     decompressor =
         plainLz4 ? new Lz4Decompressor(input) : new CodecDecompressor(input, codecs, options);
-    shared = relocatable && decompressor.verifies();
+    shared =
+        decompressor.verifies()
+            && Serializers.isJoinable(serializer)
+            && !Serializers.isSql(serializer);
+    foreignSerializer = Serializers.isForeign(serializer);
   }
 
   /** Begins the next stream, once the last was read to its end; false if there is none. */
   public boolean nextStream() {
-    if (position < limit || (insideBlock && fill())) {
+    if (foreignSerializer) {
+      abandonBlock();
+    } else if (!atEnd()) {
       throw Corruption.fail(input, task, new IOException("its records end before its bytes do"));
     }
     return openBlock();
@@ -73,34 +82,23 @@ public final class PlainStream extends InputStream {
     return position < limit || fill() ? Byte.toUnsignedInt(buffer[position++]) : -1;
   }
 
+  /** It is short only at the end of a block, or of a frame where blocks share the stream. */
   @Override
   public int read(byte[] target, int offset, int length) {
-    if (length == 0) {
-      return 0;
+    int done = 0;
+    while (done < length && (position < limit || ((done == 0 || !shared) && fill()))) {
+      int count = Math.min(length - done, limit - position);
+      System.arraycopy(buffer, position, target, offset + done, count);
+      position += count;
+      done += count;
     }
-    if (position == limit && !fill()) {
-      return -1;
-    }
-    int count = Math.min(length, limit - position);
-    System.arraycopy(buffer, position, target, offset, count);
-    position += count;
-    return count;
+    return done == 0 && length > 0 ? -1 : done;
   }
 
+  /** It is 0 only at the end, as for a file. */
   @Override
   public int available() {
-    return limit - position;
-  }
-
-  /** Holds the {@link #available} bytes, until they have all been read. */
-  public byte[] buffer() {
-    return buffer;
-  }
-
-  /** Moves past some of the available bytes, and gives where they start in the buffer. */
-  public int pass(int count) {
-    position += count;
-    return position - count;
+    return atEnd() ? 0 : limit - position;
   }
 
   /** Gets more bytes of this stream; false at its end. */
@@ -151,20 +149,26 @@ public final class PlainStream extends InputStream {
     if (count < 0) {
       insideBlock = false;
       decompressor.closeBlock();
-      if (input.unread() > 0) {
+      if (input.unread() > 0 && !task.options().codec().isForeign()) {
         throw new IOException("it ends %d bytes too soon".formatted(input.unread()));
       }
+      input.skipRest();
     }
     return count > 0;
   }
 
-  private void readAgain(Block block, IOException cause) {
+  private void abandonBlock() {
+    position = limit;
     insideBlock = false;
     JavaUtils.closeQuietly(decompressor::closeBlock);
+    input.skipRest();
+  }
+
+  private void readAgain(Block block, IOException cause) {
+    abandonBlock();
     if (!readTwice.add(block.id())) {
       throw Corruption.fail(input, task, cause);
     }
-    input.skipToChecksum();
     source.readAgain(block);
     task.executor().metrics().increment(Counter.BLOCKS_READ_AGAIN);
     LOG.warn(

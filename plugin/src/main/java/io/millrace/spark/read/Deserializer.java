@@ -5,7 +5,6 @@ import io.millrace.spark.decode.PlainStream;
 import java.io.InputStream;
 import org.apache.spark.serializer.Serializer;
 import org.apache.spark.serializer.SerializerInstance;
-import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 import scala.collection.Iterator;
 
@@ -16,7 +15,7 @@ final class Deserializer {
   private final boolean sql;
   private final boolean java;
   private final SerializerInstance serializer;
-  private @Nullable Iterator<Tuple2<Object, Object>> rows;
+  private int fields = -1;
 
   Deserializer(Serializer serializer) {
     this.sql = Serializers.isSql(serializer);
@@ -27,17 +26,12 @@ final class Deserializer {
   Iterator<Tuple2<Object, Object>> open(InputStream stream) {
     if (stream instanceof PlainStream plain) {
       if (sql) {
-        rows = rows == null ? new SqlRows(serializer, plain) : rows;
-        return rows;
+        fields = fields < 0 ? SqlRows.fieldsOf(serializer) : fields;
+        return new SqlRows(fields, plain);
       } else if (java) {
         return new JavaObjects(serializer, plain);
       }
     }
     return serializer.deserializeStream(stream).asKeyValueIterator();
-  }
-
-  /** Lets go of the buffers, after the last stream. */
-  void release() {
-    rows = null;
   }
 }

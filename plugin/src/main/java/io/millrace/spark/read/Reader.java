@@ -11,14 +11,13 @@ import org.apache.spark.MapSizesByExecutorId;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
-import org.apache.spark.io.CompressionCodec$;
 import org.apache.spark.shuffle.ShuffleReader;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
 import org.apache.spark.util.TaskCompletionListener;
-import org.apache.spark.util.collection.ExternalSorter;
 import scala.Option;
 import scala.Product2;
 import scala.collection.Iterator;
+import scala.math.Ordering;
 
 /** Reads a range of a shuffle, then combines and sorts the records if the shuffle asks for it. */
 public final class Reader<K, C> implements ShuffleReader<K, C> {
@@ -49,53 +48,50 @@ public final class Reader<K, C> implements ShuffleReader<K, C> {
     if (dependency.aggregator().isEmpty() && dependency.keyOrdering().isEmpty()) {
       return records;
     }
-    return new InterruptibleIterator<>(context, sorted(combined(records)));
+    return new InterruptibleIterator<>(context, arranged(records));
   }
 
   /** Whether Spark would read the partitions of one map as one block; its metrics count them so. */
   private boolean readsBatches() {
-    SparkEnv env = SparkEnv.get();
-    CompressionCodec$ codecs = CompressionCodec$.MODULE$;
     return SortShuffleManager.canUseBatchFetch(
             range.startPartition(), range.endPartition(), task.context())
         && dependency.serializer().supportsRelocationOfSerializedObjects()
-        && !env.serializerManager().encryptionEnabled()
-        && (!task.options().compressed()
-            || codecs.supportsConcatenationOfSerializedStreams(codecs.createCodec(env.conf())));
+        && !SparkEnv.get().serializerManager().encryptionEnabled()
+        && task.options().codec().readsBatches();
   }
 
-  @SuppressWarnings("unchecked") // A Tuple2 is a Product2, which Java's invariance hides.
-  private Iterator<Product2<K, C>> combined(Iterator<Product2<K, C>> records) {
-    if (dependency.aggregator().isEmpty()) {
-      return records;
+  /** Combines and sorts in the steps that this Spark takes, since odd keys group by them. */
+  @SuppressWarnings("unchecked") // Only the dependency's own functions look at keys and values.
+  private Iterator<Product2<K, C>> arranged(Iterator<?> read) {
+    var records = (Iterator<Product2<Object, Object>>) read;
+    var ordering = (Option<Ordering<Object>>) (Option<?>) dependency.keyOrdering();
+    Option<Aggregator<Object, Object, Object>> aggregator =
+        dependency.aggregator().map(given -> forReader((Aggregator<Object, Object, Object>) given));
+    if (aggregator.isDefined() && (ordering.isEmpty() || !SparkVersion.combinesInSorter())) {
+      records = (Iterator<Product2<Object, Object>>) combined(records, aggregator.get());
+      aggregator = Option.empty();
     }
-    var given = (Aggregator<Object, Object, Object>) dependency.aggregator().get();
-    var aggregator =
-        dependency.mapSideCombine()
-            ? new Aggregator<>(combiner -> combiner, given.mergeCombiners(), given.mergeCombiners())
-            : given;
-    var input = (Iterator<Product2<Object, Object>>) (Iterator<?>) records;
+    if (ordering.isDefined()) {
+      records =
+          SparkVersion.newSorter(
+                  task.context(), aggregator, Option.empty(), ordering, dependency.serializer())
+              .insertAllAndUpdateMetrics(records);
+    }
+    return (Iterator<Product2<K, C>>) (Iterator<?>) records;
+  }
+
+  /** After a map-side combine, the values are combiners. */
+  private Aggregator<Object, Object, Object> forReader(Aggregator<Object, Object, Object> given) {
+    return dependency.mapSideCombine()
+        ? new Aggregator<>(combiner -> combiner, given.mergeCombiners(), given.mergeCombiners())
+        : given;
+  }
+
+  private Iterator<?> combined(
+      Iterator<Product2<Object, Object>> records, Aggregator<Object, Object, Object> aggregator) {
     SmallCombiner small = new SmallCombiner(aggregator, task.context());
-    Iterator<?> combined =
-        small.insertAll(input, key -> key)
-            ? small.combined()
-            : small
-                .resuming()
-                .combineValuesByKey(small.handOver(input, key -> key), task.context());
-    return (Iterator<Product2<K, C>>) combined;
-  }
-
-  private Iterator<Product2<K, C>> sorted(Iterator<Product2<K, C>> records) {
-    if (dependency.keyOrdering().isEmpty()) {
-      return records;
-    }
-    ExternalSorter<K, C, C> sorter =
-        SparkVersion.newSorter(
-            task.context(),
-            Option.empty(),
-            Option.empty(),
-            dependency.keyOrdering(),
-            dependency.serializer());
-    return sorter.insertAllAndUpdateMetrics(records);
+    return small.insertAll(records, key -> key)
+        ? small.combined()
+        : small.resuming().combineValuesByKey(small.handOver(records, key -> key), task.context());
   }
 }

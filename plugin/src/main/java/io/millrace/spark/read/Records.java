@@ -35,7 +35,7 @@ final class Records<K, V> extends AbstractIterator<Product2<K, V>> {
     this.deserializer = new Deserializer(serializer);
     this.sources = sources;
     this.sparkPath = sparkPath;
-    this.plain = new PlainStream(sources, task, serializer.supportsRelocationOfSerializedObjects());
+    this.plain = new PlainStream(sources, task, serializer);
   }
 
   @Override
@@ -70,7 +70,6 @@ final class Records<K, V> extends AbstractIterator<Product2<K, V>> {
       return sparkPath.next();
     }
     finished = true;
-    deserializer.release();
     sources.close();
     task.context().taskMetrics().mergeShuffleReadMetrics();
     return null;

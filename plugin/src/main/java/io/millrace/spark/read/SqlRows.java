@@ -12,27 +12,35 @@ import scala.Tuple2;
 import scala.collection.AbstractIterator;
 
 /**
- * The records of Spark SQL's serializer: each is a row's length, then its bytes. Spark's own
- * deserializer takes five locks and makes two copies for a row, and ends with an exception.
+ * One block's records under Spark SQL's serializer: each is a row's length, then its bytes. Spark's
+ * own deserializer takes five locks and makes two copies for a row, and ends with an exception.
  *
- * <p>As there, a row is valid until the next one is asked for.
+ * <p>Jobs, and some of Spark's own operators, keep parts of rows without copying them. So a row's
+ * bytes last exactly as long as there: each block has a row and an array of its own, and the array
+ * is replaced when a row does not fit.
  */
 final class SqlRows extends AbstractIterator<Tuple2<Object, Object>> {
-  private final PlainStream plain;
-  private final Tuple2<Object, Object> record;
-  private final UnsafeRow row;
-  private final ByteBuffer length = ByteBuffer.allocate(Integer.BYTES);
-  private byte[] bytes = new byte[0];
+  private static final int FIRST_CAPACITY = 1024;
 
-  SqlRows(SerializerInstance serializer, PlainStream plain) {
+  /** {@code getBytes} gives out the array itself if a row fills it, so none does. */
+  private static final int SLACK = 8;
+
+  private final PlainStream plain;
+  private final UnsafeRow row;
+  private final Tuple2<Object, Object> record;
+  private final ByteBuffer length = ByteBuffer.allocate(Integer.BYTES);
+  private byte[] bytes = new byte[FIRST_CAPACITY + SLACK];
+
+  SqlRows(int fields, PlainStream plain) {
     this.plain = plain;
-    // Only the serializer knows the number of fields, so it makes the row, from one of no bytes.
-    record =
-        serializer
-            .deserializeStream(new ByteArrayInputStream(new byte[Integer.BYTES]))
-            .asKeyValueIterator()
-            .next();
-    row = (UnsafeRow) record._2();
+    row = new UnsafeRow(fields);
+    record = new Tuple2<>(0, row);
+  }
+
+  /** Only the serializer knows the number of fields, so it is shown a row of no bytes. */
+  static int fieldsOf(SerializerInstance serializer) {
+    var blank = serializer.deserializeStream(new ByteArrayInputStream(new byte[Integer.BYTES]));
+    return ((UnsafeRow) blank.asKeyValueIterator().next()._2()).numFields();
   }
 
   @Override
@@ -44,13 +52,8 @@ final class SqlRows extends AbstractIterator<Tuple2<Object, Object>> {
   public Tuple2<Object, Object> next() {
     readFully(length.array(), Integer.BYTES);
     int size = length.getInt(0);
-    // Not the buffer's last row, which hasNext would overwrite.
-    if (size >= 0 && size < plain.available()) {
-      row.pointTo(plain.buffer(), Platform.BYTE_ARRAY_OFFSET + (long) plain.pass(size), size);
-      return record;
-    }
-    if (bytes.length < size) {
-      bytes = new byte[size];
+    if (size > bytes.length - SLACK) {
+      bytes = new byte[size + SLACK];
     }
     readFully(bytes, size);
     row.pointTo(bytes, Platform.BYTE_ARRAY_OFFSET, size);
@@ -58,12 +61,8 @@ final class SqlRows extends AbstractIterator<Tuple2<Object, Object>> {
   }
 
   private void readFully(byte[] target, int size) {
-    for (int done = 0; done != size; ) {
-      int count = size < 0 ? -1 : plain.read(target, done, size - done);
-      if (count < 0) {
-        throw Unchecked.raise(new EOFException("A shuffle block ends inside a row."));
-      }
-      done += count;
+    if (size < 0 || plain.read(target, 0, size) != size) {
+      throw Unchecked.raise(new EOFException("A shuffle block ends inside a row."));
     }
   }
 }

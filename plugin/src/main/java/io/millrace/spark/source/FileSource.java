@@ -10,17 +10,14 @@ import java.util.List;
 
 /** Blocks on this host's disks. */
 final class FileSource implements BlockSource {
-  private static final int SMALLEST_BUFFER = 4 * 1024;
-  private static final int LARGEST_BUFFER = 256 * 1024;
-
   private final ReadTask task;
   private final BlockStore store;
   private final List<Block> blocks;
   private final Route route;
-  private ByteBuffer buffer = ByteBuffer.allocate(0);
   private Extent extent = new Extent(0, 0);
   private int index;
   private long offset;
+  private long had;
 
   FileSource(ReadTask task, BlockStore store, Holding holding, Route route) {
     this.task = task;
@@ -35,17 +32,16 @@ final class FileSource implements BlockSource {
       return false;
     }
     Block block = blocks.get(index);
+    ByteBuffer buffer;
     try {
       if (offset == 0) {
         begin(block);
       }
-      int length = (int) Math.min(extent.length() - offset, LARGEST_BUFFER);
-      if (buffer.capacity() < length) {
-        buffer = ByteBuffer.allocate(Math.min(SMALLEST_BUFFER + 2 * length, LARGEST_BUFFER));
-      }
-      store.read(
-          new SliceRequest(block.id(), extent.version(), offset, length),
-          buffer.clear().limit(length));
+      long most = Math.min(Slice.LARGEST_SPACE, task.bytesAhead(had));
+      int length = (int) Math.min(extent.length() - offset, most);
+      buffer = slice.space(length);
+      store.read(new SliceRequest(block.id(), extent.version(), offset, length), buffer);
+      had += length;
     } catch (IOException e) {
       task.checkAlive();
       throw block.fetchFailed("Could not read %s from disk: %s".formatted(block.id(), e), e);

@@ -1,6 +1,7 @@
 package io.millrace.spark.source;
 
 import io.millrace.config.Settings;
+import io.millrace.fetch.Pace;
 import io.millrace.spark.executor.Network;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -14,7 +15,7 @@ final class Peers implements BlockSource {
   /** Enough to hide a round trip and a slow disk. Each holds a window until its turn. */
   private static final int MOST_OPEN = 8;
 
-  private record Open(UcxSource source, long bytesAhead) {}
+  private record Open(UcxSource source, long bytesAhead, long estimate) {}
 
   private final ReadTask task;
   private final Network.Ucx network;
@@ -22,6 +23,7 @@ final class Peers implements BlockSource {
   private final Deque<Holding> waiting;
   private final Deque<Open> open = new ArrayDeque<>();
   private long bytesAhead;
+  private long had;
 
   Peers(ReadTask task, Network.Ucx network, SparkPath sparkPath, List<Holding> holdings) {
     this.task = task;
@@ -43,6 +45,7 @@ final class Peers implements BlockSource {
       Open done = open.removeFirst();
       done.source().close();
       bytesAhead -= done.bytesAhead();
+      had += done.estimate();
       openMore();
     }
     return false;
@@ -51,15 +54,17 @@ final class Peers implements BlockSource {
   private void openMore() {
     long window = task.executor().settings().get(Settings.WINDOW_SIZE);
     int mostOpen = Math.min(MOST_OPEN, task.options().maxRequestsInFlight());
+    long mostAhead = Math.min(task.options().maxBytesInFlight(), task.bytesAhead(had));
     while (!waiting.isEmpty()) {
-      long bytes = Math.min(waiting.getFirst().estimate(), window);
+      long estimate = waiting.getFirst().estimate();
+      long bytes = Math.min(estimate, window);
       boolean later = !open.isEmpty();
-      if (later
-          && (open.size() >= mostOpen || bytesAhead + bytes > task.options().maxBytesInFlight())) {
+      if (later && (open.size() >= mostOpen || bytesAhead + bytes > mostAhead)) {
         return;
       }
-      open.addLast(
-          new Open(new UcxSource(task, network, sparkPath, waiting.removeFirst(), later), bytes));
+      Pace pace = later ? Pace.PREFETCH : bytes > task.bytesAhead(had) ? Pace.FRUGAL : Pace.FULL;
+      UcxSource source = new UcxSource(task, network, sparkPath, waiting.removeFirst(), pace);
+      open.addLast(new Open(source, bytes, estimate));
       bytesAhead += bytes;
     }
   }

@@ -1,12 +1,12 @@
 package io.millrace.spark.source;
 
+import io.millrace.spark.codec.ShuffleCodec;
 import java.util.zip.Checksum;
 import org.apache.spark.SparkConf;
 import org.apache.spark.internal.config.package$;
-import org.apache.spark.io.LZ4CompressionCodec;
 import org.apache.spark.network.shuffle.checksum.ShuffleChecksumHelper;
 
-/** Spark's own settings for reading a shuffle. */
+/** Spark's own settings for reading a shuffle. Like Spark, each reader takes them anew. */
 public record ReadOptions(
     long maxBytesInFlight,
     int maxRequestsInFlight,
@@ -17,15 +17,12 @@ public record ReadOptions(
     boolean detectCorruptEarly,
     boolean checksums,
     String checksumAlgorithm,
-    boolean compressed,
-    boolean lz4,
+    ShuffleCodec codec,
     boolean oldFetchProtocol,
     boolean shuffleService) {
 
-  public static ReadOptions of(SparkConf conf) {
+  public static ReadOptions of(SparkConf conf, ShuffleCodec codec) {
     package$ entries = package$.MODULE$;
-    boolean compressed = (Boolean) conf.get(entries.SHUFFLE_COMPRESS());
-    String codec = conf.get(entries.IO_COMPRESSION_CODEC());
     return new ReadOptions(
         (Long) conf.get(entries.REDUCER_MAX_SIZE_IN_FLIGHT()) << 20,
         (Integer) conf.get(entries.REDUCER_MAX_REQS_IN_FLIGHT()),
@@ -36,9 +33,7 @@ public record ReadOptions(
         (Boolean) conf.get(entries.SHUFFLE_DETECT_CORRUPT_MEMORY()),
         (Boolean) conf.get(entries.SHUFFLE_CHECKSUM_ENABLED()),
         conf.get(entries.SHUFFLE_CHECKSUM_ALGORITHM()),
-        compressed,
-        compressed
-            && (codec.equalsIgnoreCase("lz4") || codec.equals(LZ4CompressionCodec.class.getName())),
+        codec,
         (Boolean) conf.get(entries.SHUFFLE_USE_OLD_FETCH_PROTOCOL()),
         (Boolean) conf.get(entries.SHUFFLE_SERVICE_ENABLED()));
   }

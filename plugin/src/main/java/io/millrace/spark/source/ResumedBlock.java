@@ -15,7 +15,6 @@ import org.apache.spark.network.util.JavaUtils;
  * block, whose length and first part must match what the reader has had.
  */
 final class ResumedBlock implements BlockSource {
-  private final ByteBuffer buffer = ByteBuffer.allocate(64 * 1024);
   private final Block block;
   private final InputStream stream;
 
@@ -30,7 +29,7 @@ final class ResumedBlock implements BlockSource {
     stream = SparkPath.fetchRaw(exact, task, fetched);
     task.waitedSince(start);
     if (fetched.remoteBytesRead() != last.blockLength()
-        || checksumOfFirst(last.end(), task.options().newChecksum()) != last.checksum()) {
+        || checksumOfFirst(last, task.options().newChecksum()) != last.checksum()) {
       throw block.fetchFailed(
           "Block %s changed on executor %s while it was read."
               .formatted(block.id(), block.holder().executorId()),
@@ -45,19 +44,23 @@ final class ResumedBlock implements BlockSource {
     if (slice.endsBlock()) {
       return false;
     }
-    slice.set(block, slice.blockLength(), slice.end(), read(slice.blockLength() - slice.end()));
+    slice.set(
+        block, slice.blockLength(), slice.end(), read(slice, slice.blockLength() - slice.end()));
     return true;
   }
 
-  private long checksumOfFirst(long length, Checksum checksum) {
-    for (long left = length; left > 0; left -= buffer.limit()) {
-      checksum.update(read(left));
+  private long checksumOfFirst(Slice last, Checksum checksum) {
+    for (long left = last.end(); left > 0; ) {
+      ByteBuffer part = read(last, left);
+      left -= part.remaining();
+      checksum.update(part);
     }
     return checksum.getValue();
   }
 
-  private ByteBuffer read(long atMost) {
-    int length = (int) Math.min(atMost, buffer.capacity());
+  private ByteBuffer read(Slice slice, long atMost) {
+    int length = (int) Math.min(atMost, Slice.LARGEST_SPACE);
+    ByteBuffer buffer = slice.space(length);
     try {
       if (stream.readNBytes(buffer.array(), 0, length) < length) {
         throw new EOFException("it ends early");
@@ -65,7 +68,7 @@ final class ResumedBlock implements BlockSource {
     } catch (IOException e) {
       throw block.fetchFailed("Could not read %s over Netty: %s".formatted(block.id(), e), e);
     }
-    return buffer.clear().limit(length);
+    return buffer;
   }
 
   @Override

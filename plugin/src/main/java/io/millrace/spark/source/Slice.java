@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The part of a block that is being read. Sources fill one instance again and again. */
 public final class Slice {
+  /** The most that a source reads from a file or a stream at a time. */
+  static final int LARGEST_SPACE = 256 * 1024;
+
   private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
 
   private final Checksum checksum;
@@ -16,6 +19,7 @@ public final class Slice {
   private long end;
   private ByteBuffer bytes = NOTHING;
   private int start;
+  private ByteBuffer space = NOTHING;
 
   public Slice(Checksum checksum) {
     this.checksum = checksum;
@@ -31,6 +35,18 @@ public final class Slice {
     this.end = offset + bytes.remaining();
     this.bytes = bytes;
     this.start = bytes.position();
+  }
+
+  /**
+   * Room for a source to put the next slice in. It is kept here since sources stay reachable until
+   * the task ends, and a reader that was abandoned must hold no buffer.
+   */
+  ByteBuffer space(int length) {
+    if (space.capacity() < length) {
+      // Twice the size spares a slightly larger block another array.
+      space = ByteBuffer.allocate(Math.max(length, Math.min(2 * length, LARGEST_SPACE)));
+    }
+    return space.clear().limit(length);
   }
 
   public Block block() {

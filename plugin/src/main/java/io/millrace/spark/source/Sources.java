@@ -25,12 +25,14 @@ public final class Sources implements BlockSource {
   private final Deque<BlockSource> queue = new ArrayDeque<>();
   private boolean closed;
 
+  /** The caller sees to {@link #close}. */
   public Sources(ReadTask task, SparkPath sparkPath) {
     this.task = task;
     this.sparkPath = sparkPath;
+    task.begin();
   }
 
-  /** Starts fetching. The caller sees to {@link #close}, even if this throws. */
+  /** Starts fetching. */
   public synchronized void open(List<Holding> holdings) {
     // A reader on a thread of its own may get here after its task has ended and closed this.
     task.checkAlive();

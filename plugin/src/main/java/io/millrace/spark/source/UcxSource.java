@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.fetch.Chunk;
 import io.millrace.fetch.Fetch;
 import io.millrace.fetch.Outcome;
+import io.millrace.fetch.Pace;
 import io.millrace.spark.compat.Unchecked;
 import io.millrace.spark.executor.Network;
 import io.millrace.spark.report.Route;
-import io.millrace.transport.Transport;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -31,17 +31,13 @@ final class UcxSource implements BlockSource {
   private @Nullable ResumedBlock resumed;
   private boolean ended;
 
-  /** Starts fetching. With {@code later}, only the first window comes before it is read. */
-  UcxSource(
-      ReadTask task, Network.Ucx network, SparkPath sparkPath, Holding holding, boolean later) {
+  /** Starts fetching. */
+  UcxSource(ReadTask task, Network.Ucx network, SparkPath sparkPath, Holding holding, Pace pace) {
     this.task = task;
     this.network = network;
     this.sparkPath = sparkPath;
     this.blocks = holding.blocks();
-    String peer = holding.holder().executorId();
-    Transport transport = network.transport();
-    this.fetch =
-        later ? transport.prefetch(peer, holding.ids()) : transport.fetch(peer, holding.ids());
+    this.fetch = network.transport().fetch(holding.holder().executorId(), holding.ids(), pace);
   }
 
   @Override

@@ -6,19 +6,14 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.zip.Checksum;
-import org.apache.spark.SparkEnv;
-import org.apache.spark.io.CompressionCodec;
-import org.apache.spark.io.LZ4CompressionCodec;
-import org.apache.spark.io.ZStdCompressionCodec;
 import org.apache.spark.network.util.JavaUtils;
-import org.apache.spark.serializer.SerializerManager;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A temporary file that gets a block for each partition in turn: compressed, encrypted and summed,
- * as Spark's settings say. Closing deletes it, unless it was kept or renamed.
+ * A temporary file that gets a block for each partition in turn, and notes their lengths and
+ * checksums. Closing deletes it, unless it was renamed.
  */
 final class BlockFile implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(BlockFile.class);
@@ -29,15 +24,12 @@ final class BlockFile implements AutoCloseable {
   private final @Nullable Checksum checksum;
   private final long[] lengths;
   private final long[] checksums;
-  private final BlockStream encryptor;
-  private final BlockStream compressor;
+  private final BlockEncoder encoder;
   private final OutputStream buffer;
   private final FileOutputStream disk;
   private int partition;
   private long size;
   private long writeNanos;
-  private boolean finished;
-  private boolean kept;
 
   BlockFile(File path, WriteTask task) throws IOException {
     this.path = path;
@@ -45,39 +37,23 @@ final class BlockFile implements AutoCloseable {
     checksum = task.options().newChecksum().orElse(null);
     lengths = new long[task.partitions()];
     checksums = new long[checksum == null ? 0 : lengths.length];
-    SerializerManager streams = SparkEnv.get().serializerManager();
-    Stored stored = new Stored();
-    encryptor = WrappedStream.forEachBlock(() -> streams.wrapForEncryption(stored));
-    compressor = newCompressor(task.options(), encryptor);
+    encoder = new BlockEncoder(task.options().codec(), new Stored());
     buffer = new BufferedOutputStream(new Timed(), BUFFER_BYTES);
     disk = new FileOutputStream(path);
   }
 
-  private static BlockStream newCompressor(WriteOptions options, BlockStream target) {
-    CompressionCodec codec = options.codec().orElse(null);
-    if (codec == null) {
-      return WrappedStream.forEachBlock(() -> target);
-    } else if (codec instanceof LZ4CompressionCodec) {
-      return new Lz4Compressor(target, options.lz4FrameBytes());
-    } else if (codec instanceof ZStdCompressionCodec) {
-      return WrappedStream.forAllBlocks(() -> codec.compressedContinuousOutputStream(target));
-    }
-    return WrappedStream.forEachBlock(() -> codec.compressedOutputStream(target));
-  }
-
   /** Takes the current block's serialized records. */
   OutputStream plain() {
-    return compressor;
+    return encoder.plain();
   }
 
   /** Takes parts of the current block that are compressed already, before any that are not. */
   OutputStream compressed() {
-    return encryptor;
+    return encoder.compressed();
   }
 
   void endBlock() throws IOException {
-    compressor.endBlock();
-    encryptor.endBlock();
+    encoder.endBlock();
     if (checksum != null) {
       checksums[partition] = checksum.getValue();
       checksum.reset();
@@ -88,12 +64,12 @@ final class BlockFile implements AutoCloseable {
   /** After the last block. */
   void finish() throws IOException {
     buffer.flush();
+    if (task.options().sync()) {
+      long start = System.nanoTime();
+      disk.getChannel().force(true);
+      writeNanos += System.nanoTime() - start;
+    }
     disk.close();
-    finished = true;
-  }
-
-  void keep() {
-    kept = true;
   }
 
   long[] lengths() {
@@ -115,13 +91,9 @@ final class BlockFile implements AutoCloseable {
 
   @Override
   public void close() {
-    finished = true;
-    compressor.release();
-    encryptor.release();
+    encoder.close();
     JavaUtils.closeQuietly(disk);
-    if (!kept) {
-      delete(path);
-    }
+    delete(path);
   }
 
   static void delete(File path) {
@@ -130,13 +102,10 @@ final class BlockFile implements AutoCloseable {
     }
   }
 
-  /** The bytes as they are stored. It drops what a codec still writes as it is released. */
+  /** The bytes as they are stored. */
   private final class Stored extends BlockStream {
     @Override
     public void write(byte[] bytes, int offset, int length) throws IOException {
-      if (finished) {
-        return;
-      }
       if (checksum != null) {
         checksum.update(bytes, offset, length);
       }

@@ -1,11 +1,11 @@
 package io.millrace.spark.write;
 
-import static io.millrace.spark.compat.Lz4Frame.HEADER_BYTES;
-import static io.millrace.spark.compat.Lz4Frame.MAGIC;
-import static io.millrace.spark.compat.Lz4Frame.STORED_LZ4;
-import static io.millrace.spark.compat.Lz4Frame.STORED_PLAIN;
+import static io.millrace.spark.codec.Lz4Frame.HEADER_BYTES;
+import static io.millrace.spark.codec.Lz4Frame.MAGIC;
+import static io.millrace.spark.codec.Lz4Frame.STORED_LZ4;
+import static io.millrace.spark.codec.Lz4Frame.STORED_PLAIN;
 
-import io.millrace.spark.compat.Lz4Frame;
+import io.millrace.spark.codec.Lz4Frame;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;

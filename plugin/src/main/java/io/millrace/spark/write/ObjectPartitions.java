@@ -3,9 +3,7 @@ package io.millrace.spark.write;
 import io.millrace.spark.combine.SmallCombiner;
 import io.millrace.spark.compat.SparkVersion;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.Stream;
+import java.util.Collections;
 import org.apache.spark.Aggregator;
 import org.apache.spark.Partitioner;
 import org.apache.spark.ShuffleDependency;
@@ -16,6 +14,7 @@ import scala.Option;
 import scala.Product2;
 import scala.Tuple2;
 import scala.collection.Iterator;
+import scala.math.Ordering;
 
 /**
  * Records that stay objects until the end: to be combined, or because their serializer needs a
@@ -25,71 +24,79 @@ import scala.collection.Iterator;
 final class ObjectPartitions implements Partitions {
   private final WriteTask task;
   private final ShuffleDependency<Object, Object, Object> dependency;
-  private List<List<Product2<Object, Object>>> few = List.of();
+  private final Latest latest;
+  private Iterator<Iterator<Product2<Object, Object>>> blocks =
+      SparkVersion.iterator(Collections.emptyIterator());
   private @Nullable ExternalSorter<Object, Object, Object> sorter;
 
   ObjectPartitions(WriteTask task) {
     this.task = task;
     this.dependency = task.dependency();
+    this.latest = new Latest(task.partitions());
   }
 
   @Override
-  public void insertAll(Iterator<Product2<Object, Object>> given, RowChecksums checksums) {
-    Iterator<Product2<Object, Object>> records = checksums.adding(given);
+  public void insertAll(Iterator<Product2<Object, Object>> given, Placement placement) {
+    Iterator<Product2<Object, Object>> records =
+        given.map(
+            record -> {
+              latest.partition = placement.place(record);
+              return record;
+            });
     if (!dependency.mapSideCombine()) {
-      sort(records, Option.empty());
+      sort(records, Option.empty(), Option.empty());
+    } else if (dependency.keyOrdering().isDefined()) {
+      sort(records, dependency.aggregator(), dependency.keyOrdering());
+    } else {
+      combine(records, dependency.aggregator().get());
+    }
+  }
+
+  private void combine(
+      Iterator<Product2<Object, Object>> records, Aggregator<Object, Object, Object> aggregator) {
+    SmallCombiner small = new SmallCombiner(aggregator, task.context());
+    // As in Spark, equal keys stay apart if the partitioner tells them apart.
+    if (small.insertAll(records, key -> new Tuple2<>(latest.partition, key))) {
+      blocks = HashOrder.blocksOf(small.combined(), small.size(), task.partitions());
       return;
     }
-    // As in Spark, equal keys stay apart if the partitioner tells them apart.
-    Partitioner partitioner = dependency.partitioner();
-    SmallCombiner combiner = new SmallCombiner(dependency.aggregator().get(), task.context());
-    if (combiner.insertAll(records, key -> new Tuple2<>(partitioner.getPartition(key), key))) {
-      distribute(combiner.combined());
-    } else {
-      sort(
-          combiner.handOver(records, placed -> ((Tuple2<?, ?>) placed)._2()),
-          Option.apply(combiner.resuming()));
+    Iterator<Product2<Object, Object>> all =
+        small.handOver(
+            records,
+            tableKey -> {
+              Tuple2<?, ?> placed = (Tuple2<?, ?>) tableKey;
+              latest.partition = (Integer) placed._1();
+              return placed._2();
+            });
+    if (sort(all, Option.apply(small.resuming()), Option.apply(HashOrder.ORDERING))) {
+      blocks = blocks.map(block -> new HashRuns(block, aggregator.mergeCombiners()));
     }
   }
 
-  private void distribute(Iterator<Tuple2<Object, Object>> combined) {
-    few =
-        Stream.<List<Product2<Object, Object>>>generate(ArrayList::new)
-            .limit(task.partitions())
-            .toList();
-    while (combined.hasNext()) {
-      Tuple2<Object, Object> entry = combined.next();
-      Tuple2<?, ?> placed = (Tuple2<?, ?>) entry._1();
-      few.get((Integer) placed._1()).add(new Tuple2<>(placed._2(), entry._2()));
-    }
-  }
-
-  private void sort(
+  /** Gives whether the sorter has spilled. */
+  private boolean sort(
       Iterator<Product2<Object, Object>> records,
-      Option<Aggregator<Object, Object, Object>> aggregator) {
+      Option<Aggregator<Object, Object, Object>> aggregator,
+      Option<Ordering<Object>> ordering) {
     sorter =
         SparkVersion.newSorter(
-            task.context(),
-            aggregator,
-            Option.apply(dependency.partitioner()),
-            aggregator.isDefined() ? dependency.keyOrdering() : Option.empty(),
-            dependency.serializer());
+            task.context(), aggregator, Option.apply(latest), ordering, dependency.serializer());
     sorter.insertAll(records);
+    blocks = sorter.partitionedIterator().map(Tuple2::_2);
+    return sorter.numSpills() > 0;
   }
 
   @Override
   public long writeTo(BlockFile file) throws IOException {
     RecordEncoder encoder = new StreamEncoder(dependency.serializer().newInstance(), file.plain());
-    var sorted = sorter == null ? null : sorter.partitionedIterator();
+    boolean shared = task.sharesStream();
     long count = 0;
-    for (int partition = 0; partition < task.partitions(); partition++) {
-      Iterator<Product2<Object, Object>> records =
-          sorted == null ? SparkVersion.seq(few.get(partition)).iterator() : sorted.next()._2();
-      for (; records.hasNext(); count++) {
+    for (int left = task.partitions(); left > 0; left--) {
+      for (var records = blocks.next(); records.hasNext(); count++) {
         Product2<Object, Object> record = records.next();
         encoder.write(record._1(), record._2());
       }
-      if (task.relocatable()) {
+      if (shared) {
         encoder.flush();
       } else {
         encoder.end();
@@ -107,6 +114,27 @@ final class ObjectPartitions implements Partitions {
       metrics.incDiskBytesSpilled(sorter.diskBytesSpilled());
       metrics.incPeakExecutionMemory(sorter.peakMemoryUsedBytes());
       sorter.stop();
+    }
+  }
+
+  /** Tells the sorter the partition of the record that it has just taken. */
+  @SuppressWarnings("serial") // It never leaves the task.
+  private static final class Latest extends Partitioner {
+    private final int partitions;
+    int partition;
+
+    Latest(int partitions) {
+      this.partitions = partitions;
+    }
+
+    @Override
+    public int numPartitions() {
+      return partitions;
+    }
+
+    @Override
+    public int getPartition(Object key) {
+      return partition;
     }
   }
 }

@@ -7,7 +7,7 @@ import scala.collection.Iterator;
 /** A map task's records, gathered by partition. */
 interface Partitions extends AutoCloseable {
 
-  void insertAll(Iterator<Product2<Object, Object>> records, RowChecksums checksums)
+  void insertAll(Iterator<Product2<Object, Object>> records, Placement placement)
       throws IOException;
 
   /** Writes a block for each partition, in order, and gives the number of records in them. */

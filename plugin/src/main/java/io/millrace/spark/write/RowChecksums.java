@@ -1,10 +1,8 @@
 package io.millrace.spark.write;
 
 import io.millrace.spark.compat.SparkVersion;
-import org.apache.spark.Partitioner;
 import org.apache.spark.ShuffleDependency;
 import scala.Product2;
-import scala.collection.Iterator;
 
 /**
  * From Spark 4.1, the scheduler compares checksums of rows to notice that a map's second attempt
@@ -12,16 +10,9 @@ import scala.collection.Iterator;
  */
 final class RowChecksums {
   private final Object[] byPartition;
-  private final Partitioner partitioner;
 
   RowChecksums(ShuffleDependency<?, ?, ?> dependency) {
     this.byPartition = SparkVersion.rowChecksums(dependency);
-    this.partitioner = dependency.partitioner();
-  }
-
-  /** The same records, each added as it passes. */
-  Iterator<Product2<Object, Object>> adding(Iterator<Product2<Object, Object>> records) {
-    return byPartition.length == 0 ? records : records.map(this::pass);
   }
 
   Object[] byPartition() {
@@ -32,10 +23,5 @@ final class RowChecksums {
     if (byPartition.length > 0) {
       SparkVersion.addRow(byPartition[partition], record._1(), record._2());
     }
-  }
-
-  private Product2<Object, Object> pass(Product2<Object, Object> record) {
-    add(partitioner.getPartition(record._1()), record);
-    return record;
   }
 }

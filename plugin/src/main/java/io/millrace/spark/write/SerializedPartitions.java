@@ -2,7 +2,6 @@ package io.millrace.spark.write;
 
 import java.io.IOException;
 import java.util.Arrays;
-import org.apache.spark.Partitioner;
 import org.apache.spark.serializer.Serializer;
 import org.apache.spark.serializer.SerializerInstance;
 import scala.Product2;
@@ -11,45 +10,48 @@ import scala.collection.Iterator;
 /** Serializes each record as it comes, onto the end of its partition's bytes. */
 final class SerializedPartitions implements Partitions {
   private final WriteTask task;
+  private final Allowance allowance;
   private final SpillingBuffer buffer;
   private final Batch batch;
   private long count;
 
   SerializedPartitions(WriteTask task) {
     this.task = task;
-    this.buffer = new SpillingBuffer(task);
+    this.allowance = Allowance.of(task);
+    this.buffer = new SpillingBuffer(task, allowance);
     this.batch = new Batch(buffer);
   }
 
   @Override
-  public void insertAll(Iterator<Product2<Object, Object>> records, RowChecksums checksums)
+  public void insertAll(Iterator<Product2<Object, Object>> records, Placement placement)
       throws IOException {
-    Partitioner partitioner = task.dependency().partitioner();
-    boolean shared = task.relocatable();
+    boolean shared = task.sparksWriter() == SparksWriter.SERIALIZED || task.sharesStream();
     RecordEncoder[] encoders = newEncoders(shared ? 1 : task.partitions());
-    int untilSpill = task.options().recordsPerSpill();
+    int untilSpill = allowance.mostRecords();
     while (records.hasNext()) {
       Product2<Object, Object> record = records.next();
-      Object key = record._1();
       if (untilSpill-- == 0) {
         batch.drain();
         buffer.spill();
-        untilSpill = task.options().recordsPerSpill() - 1;
+        untilSpill = allowance.mostRecords() - 1;
       }
-      int partition = partitioner.getPartition(key);
-      checksums.add(partition, record);
+      int partition = placement.place(record);
       batch.switchTo(partition);
       if (shared) {
-        encoders[0].write(key, record._2());
+        encoders[0].write(record._1(), record._2());
         encoders[0].flush();
       } else {
-        encoders[partition].write(key, record._2());
+        encoders[partition].write(record._1(), record._2());
       }
       count++;
     }
-    for (int partition = 0; partition < encoders.length; partition++) {
-      batch.switchTo(partition);
-      encoders[partition].end();
+    // A shared stream's trailer would belong to no partition, so Spark never ends that stream.
+    if (!shared || task.sharesStream()) {
+      for (int partition = 0; partition < encoders.length; partition++) {
+        batch.switchTo(partition);
+        encoders[partition].flush();
+        encoders[partition].end();
+      }
     }
     batch.drain();
   }

@@ -1,15 +1,14 @@
 package io.millrace.spark.write;
 
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import org.apache.spark.executor.TaskMetrics;
 import org.apache.spark.memory.MemoryConsumer;
 import org.apache.spark.memory.MemoryMode;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The bytes of each partition, in memory that the task's memory manager granted, and in spills. A
- * spill may cut a record in two, since a block is its spilled parts and the rest, joined in order.
+ * The bytes of each partition, in memory as far as the allowance goes, and in spills. A spill may
+ * cut a record in two, since a block is its spilled parts and the rest, joined in order.
  *
  * <p>Any thread of the task may ask it to spill, and holds the memory manager's lock as it does. So
  * memory is never asked for under this object's lock.
@@ -20,20 +19,19 @@ final class SpillingBuffer extends MemoryConsumer {
   /** With its header it fills whole regions of the G1 collector, which then never copies it. */
   private static final int LARGEST_PAGE = 4 * 1024 * 1024 - 64;
 
-  /** A task that is starved of memory makes thousands. The rest are opened for each block. */
-  private static final int OPEN_SPILLS = 64;
-
   private final WriteTask task;
-  private final List<Spill> spills = new ArrayList<>();
+  private final Allowance allowance;
+  private @Nullable SpillFile spills;
   private Chunks chunks;
   private long peakBytes;
 
   /** In place of the superclass's count, which is not safe between threads. */
   private volatile long granted;
 
-  SpillingBuffer(WriteTask task) {
+  SpillingBuffer(WriteTask task, Allowance allowance) {
     super(task.context().taskMemoryManager(), MemoryMode.ON_HEAP);
     this.task = task;
+    this.allowance = allowance;
     this.chunks = new Chunks(task.partitions());
   }
 
@@ -51,11 +49,12 @@ final class SpillingBuffer extends MemoryConsumer {
   private void addPage() throws IOException {
     long held = heldBytes();
     int size = (int) Math.max(SMALLEST_PAGE, Math.min(held, LARGEST_PAGE));
-    long needed = Math.max(0, Math.min(size, held + size - task.options().unaskedBytes()));
-    long got = needed == 0 ? 0 : taskMemoryManager.acquireExecutionMemory(needed, this);
+    boolean allowed = held + size <= allowance.mostBytes();
+    long needed = Math.max(0, Math.min(size, held + size - allowance.unaskedBytes()));
+    long got = allowed && needed > 0 ? SpareMemory.acquire(needed, this, task.context()) : 0;
     synchronized (this) {
       granted += got;
-      if (got < needed) {
+      if (!allowed || got < needed) {
         spill();
         size = SMALLEST_PAGE;
       }
@@ -77,23 +76,24 @@ final class SpillingBuffer extends MemoryConsumer {
   @Override
   public synchronized long spill(long wanted, MemoryConsumer trigger) throws IOException {
     if (chunks.pageBytes() > 0) {
-      Spill spill = Spill.of(chunks, task);
-      spills.add(spill);
-      TaskMetrics metrics = task.context().taskMetrics();
-      metrics.incMemoryBytesSpilled(chunks.pageBytes());
-      metrics.incDiskBytesSpilled(spill.size());
+      if (spills == null) {
+        spills = new SpillFile(task);
+      }
+      long stored = spills.append(chunks);
+      if (allowance.reported()) {
+        TaskMetrics metrics = task.context().taskMetrics();
+        metrics.incMemoryBytesSpilled(chunks.pageBytes());
+        metrics.incDiskBytesSpilled(stored);
+      }
       startAfresh(task.partitions());
     }
     return release();
   }
 
   synchronized void writeTo(BlockFile file) throws IOException {
-    for (int partition = 0; partition < task.partitions(); partition++) {
-      for (int i = 0; i < spills.size(); i++) {
-        spills.get(i).copy(partition, file.compressed());
-        if (i >= OPEN_SPILLS) {
-          spills.get(i).pause();
-        }
+    for (int partition = 0, all = task.partitions(); partition < all; partition++) {
+      if (spills != null) {
+        spills.copy(partition, file.compressed());
       }
       chunks.copy(partition, file.plain());
       file.endBlock();
@@ -103,8 +103,14 @@ final class SpillingBuffer extends MemoryConsumer {
   synchronized void close() {
     startAfresh(0);
     release();
-    spills.forEach(Spill::delete);
-    task.context().taskMetrics().incPeakExecutionMemory(peakBytes);
+    if (spills != null) {
+      spills.close();
+    }
+    if (allowance.reported()) {
+      task.context().taskMetrics().incPeakExecutionMemory(peakBytes);
+    } else if (spills != null) {
+      task.metrics().incWriteTime(spills.writeNanos());
+    }
   }
 
   private synchronized void startAfresh(int partitions) {

@@ -1,23 +1,33 @@
 package io.millrace.spark.write;
 
+import io.millrace.spark.compat.Serializers;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.TaskContext;
+import org.apache.spark.shuffle.BaseShuffleHandle;
 import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
 
 /** What the parts of one map task's writer share. */
 public record WriteTask(
-    ShuffleDependency<Object, Object, Object> dependency,
+    BaseShuffleHandle<Object, Object, Object> handle,
     long mapId,
     TaskContext context,
     ShuffleWriteMetricsReporter metrics,
     WriteOptions options) {
 
-  int partitions() {
-    return dependency.partitioner().numPartitions();
+  ShuffleDependency<Object, Object, Object> dependency() {
+    return handle.dependency();
   }
 
-  /** Whether one stream may serialize the records of all partitions. */
-  boolean relocatable() {
-    return dependency.serializer().supportsRelocationOfSerializedObjects();
+  SparksWriter sparksWriter() {
+    return SparksWriter.of(handle);
+  }
+
+  int partitions() {
+    return dependency().partitioner().numPartitions();
+  }
+
+  /** Whether one stream for all partitions is known to write what a stream for each would. */
+  boolean sharesStream() {
+    return Serializers.isJoinable(dependency().serializer());
   }
 }

@@ -7,7 +7,6 @@ import org.apache.spark.SparkEnv;
 import org.apache.spark.scheduler.MapStatus;
 import org.apache.spark.shuffle.IndexShuffleBlockResolver;
 import org.apache.spark.shuffle.ShuffleWriter;
-import org.apache.spark.shuffle.sort.SortShuffleWriter;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.Product2;
@@ -32,7 +31,8 @@ public final class Writer<K, V> extends ShuffleWriter<K, V> {
     Iterator<?> untyped = records;
     RowChecksums checksums = new RowChecksums(task.dependency());
     try (Partitions partitions = newPartitions()) {
-      partitions.insertAll((Iterator<Product2<Object, Object>>) untyped, checksums);
+      partitions.insertAll(
+          (Iterator<Product2<Object, Object>>) untyped, new Placement(task, checksums));
       commit(partitions);
     }
     status =
@@ -45,10 +45,9 @@ public final class Writer<K, V> extends ShuffleWriter<K, V> {
 
   /** Records are serialized at once exactly where Spark does so, for callers then reuse them. */
   private Partitions newPartitions() {
-    boolean atOnce =
-        SortShuffleWriter.shouldBypassMergeSort(SparkEnv.get().conf(), task.dependency())
-            || (task.relocatable() && !task.dependency().mapSideCombine());
-    return atOnce ? new SerializedPartitions(task) : new ObjectPartitions(task);
+    return task.sparksWriter() == SparksWriter.SORT
+        ? new ObjectPartitions(task)
+        : new SerializedPartitions(task);
   }
 
   private void commit(Partitions partitions) throws IOException {

@@ -1,4 +1,4 @@
-package io.millrace.spark.compat;
+package io.millrace.spark.codec;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,0 +1,64 @@
+package io.millrace.spark.combine;
+
+import org.apache.spark.util.SizeEstimator;
+import org.apache.spark.util.collection.AppendOnlyMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Watches a table's size, by its records alone: no clock, and nothing that differs between runs.
+ *
+ * <p>Spark's tables estimate their whole size about 90 times in their first 10,000 records, which
+ * takes longer than combining them. This measures single entries, ten for each of those estimates,
+ * and takes the records since the last for as large. Only when that calls for it does it estimate
+ * the table.
+ */
+final class Growth {
+  /** A slot in the table, an entry, and the pair that a writer files it under. */
+  private static final int ENTRY_BYTES = 96;
+
+  private static final int NUMBER_BYTES = 24;
+
+  /** Over a long run of records, Spark's ever rarer estimates are the cheaper ones. */
+  private static final int MOST_ESTIMATES = 16;
+
+  private final AppendOnlyMap<?, ?> table;
+  private final long limit;
+  private long records;
+  private long recordsMeasured;
+  private long measureAt = 1;
+  private long keysMeasured;
+  private long bound;
+  private int estimates;
+
+  Growth(AppendOnlyMap<?, ?> table, long limit) {
+    this.table = table;
+    this.limit = limit;
+  }
+
+  /** Counts a record that went into this combiner, and says whether the table may take no more. */
+  boolean isFullAfter(@Nullable Object key, @Nullable Object combiner) {
+    if (++records < measureAt) {
+      return false;
+    }
+    long newKeys = table.size() - keysMeasured;
+    // A number only takes the place of another.
+    long grown = isNumber(combiner) ? newKeys : records - recordsMeasured;
+    bound += grown * sizeOf(combiner) + (newKeys == 0 ? 0 : newKeys * (ENTRY_BYTES + sizeOf(key)));
+    keysMeasured = table.size();
+    recordsMeasured = records;
+    measureAt = records + 1 + records / 100;
+    if (bound < limit) {
+      return false;
+    }
+    bound = SizeEstimator.estimate(table);
+    return bound > limit / 2 || ++estimates == MOST_ESTIMATES;
+  }
+
+  private static long sizeOf(@Nullable Object value) {
+    return isNumber(value) ? NUMBER_BYTES : SizeEstimator.estimate(value);
+  }
+
+  private static boolean isNumber(@Nullable Object value) {
+    return value instanceof Long || value instanceof Integer || value instanceof Double;
+  }
+}
