@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Writer;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.spark.network.util.JavaUtils;
@@ -16,10 +17,10 @@ final class DriverProcess {
   private final Writer requests;
   private final BufferedReader replies;
 
-  DriverProcess(Variant variant, Driver.Setup setup) throws IOException {
+  DriverProcess(Variant variant, List<Path> firstJars, Driver.Setup setup) throws IOException {
     this.variant = variant;
     process =
-        Jvm.command(List.of(), Driver.class, List.of())
+        Jvm.command(firstJars, Driver.class, List.of())
             .redirectError(ProcessBuilder.Redirect.INHERIT)
             .start();
     Runtime.getRuntime().addShutdownHook(new Thread(process::destroy));

@@ -53,7 +53,9 @@ public final class JobsCommand implements Callable<Integer> {
     try {
       String version = "";
       for (Variant variant : options.variants) {
-        DriverProcess driver = new DriverProcess(variant, options.setup(variant, hostLocal));
+        DriverProcess driver =
+            new DriverProcess(
+                variant, options.firstJars(variant), options.setup(variant, hostLocal));
         drivers.add(driver);
         // One by one: local clusters that start in the same second get the same work directory.
         version = driver.awaitStart();

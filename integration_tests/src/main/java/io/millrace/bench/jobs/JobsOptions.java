@@ -2,6 +2,7 @@ package io.millrace.bench.jobs;
 
 import io.millrace.config.Settings;
 import io.millrace.tools.options.Converters;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -112,6 +113,12 @@ final class JobsOptions {
       description = "Where TPC-H's tables are kept: a path or URI that all executors can read.")
   String data;
 
+  @Option(
+      names = "--other-jar",
+      paramLabel = "FILE",
+      description = "The jar of the variant 'other-jar', at the same path on all hosts.")
+  @Nullable Path otherJar;
+
   @Option(names = "--csv", paramLabel = "FILE", description = "Writes the figures there too.")
   @Nullable Path csv;
 
@@ -119,6 +126,11 @@ final class JobsOptions {
   void check() {
     require(scale >= 0.01 && scale <= 1000, "--scale must be from 0.01 to 1000.");
     require(warmUps >= 0, "--warm-ups must be 0 or more.");
+    require(
+        variants.contains(Variant.OTHER_JAR) == (otherJar != null),
+        "--other-jar and the variant 'other-jar' go together.");
+    require(
+        otherJar == null || Files.isRegularFile(otherJar), "There is no file " + otherJar + ".");
     for (Map<String, String> settings : List.of(conf, tuning)) {
       settings
           .keySet()
@@ -137,6 +149,13 @@ final class JobsOptions {
     return workloads.contains(Workload.TPCH) ? data + "/tpch-" + scale : null;
   }
 
+  /** What comes before this build on a variant's class paths. */
+  List<Path> firstJars(Variant variant) {
+    return variant == Variant.OTHER_JAR && otherJar != null
+        ? List.of(otherJar.toAbsolutePath())
+        : List.of();
+  }
+
   Driver.Setup setup(Variant variant, boolean readHostLocalDisk) {
     Map<String, String> settings = new HashMap<>();
     settings.put("spark.master", master);
@@ -144,7 +163,7 @@ final class JobsOptions {
     settings.put("spark.ui.enabled", "false");
     settings.put("spark.executor.memory", "2g");
     settings.put("spark.executor.metrics.pollingInterval", "250ms");
-    settings.put("spark.executor.extraClassPath", Jvm.classPathWithoutSpark());
+    settings.put("spark.executor.extraClassPath", Jvm.classPathWithoutSpark(firstJars(variant)));
     settings.put(
         "spark.executor.extraJavaOptions",
         "-Dlog4j2.configurationFile=classpath:io/millrace/bench/log4j2.properties");

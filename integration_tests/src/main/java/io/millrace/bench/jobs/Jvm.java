@@ -33,9 +33,10 @@ final class Jvm {
         URI.create(Jvm.class.getProtectionDomain().getCodeSource().getLocation().toString()));
   }
 
-  /** Millrace and the benchmark. */
-  static String classPathWithoutSpark() {
-    return join(classPath().filter(entry -> !entry.getParent().endsWith("jars")));
+  /** Millrace and the benchmark, after {@code first}. */
+  static String classPathWithoutSpark(List<Path> first) {
+    Stream<Path> own = classPath().filter(entry -> !entry.getParent().endsWith("jars"));
+    return join(Stream.concat(first.stream(), own));
   }
 
   private static Stream<Path> classPath() {

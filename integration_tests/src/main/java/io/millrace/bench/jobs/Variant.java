@@ -15,6 +15,8 @@ enum Variant {
   UNCOMPRESSED,
   /** Millrace with Spark's writer. */
   READER_ONLY,
+  /** Another build of Millrace, that of {@code --other-jar}: for before and after in one run. */
+  OTHER_JAR,
   MILLRACE;
 
   Map<String, String> settings(Map<String, String> tuning) {
@@ -22,7 +24,7 @@ enum Variant {
     if (this == TUNED || this == UNCOMPRESSED) {
       settings.putAll(tuning);
     }
-    if (this == READER_ONLY || this == MILLRACE) {
+    if (this == READER_ONLY || this == OTHER_JAR || this == MILLRACE) {
       settings.put("spark.shuffle.manager", UcxShuffleManager.class.getName());
       settings.put(Settings.FALLBACK_ENABLED.key(), "false");
     } else {
