@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.connection.PeerState;
 import io.millrace.fetch.Outcome;
+import io.millrace.fetch.Pace;
 import io.millrace.membership.Listing;
 import io.millrace.metrics.Counter;
 import io.millrace.serve.ReaderState;
@@ -117,7 +118,7 @@ class ControlPlaneTest {
   @Test
   void aFetchDoesNotGoOnWithAnotherIncarnation() {
     SimPeer first = cluster.start("server");
-    Reading halfway = reader.open("server", LARGE, true);
+    Reading halfway = reader.open("server", LARGE, Pace.FULL);
     world.run(ofSeconds(1));
     cluster.kill(first);
     cluster.start("server");

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.connection.PeerState;
 import io.millrace.fetch.Outcome;
+import io.millrace.fetch.Pace;
 import io.millrace.metrics.Counter;
 import io.millrace.testing.PatternBlocks;
 import io.millrace.testing.Verifier;
@@ -54,16 +55,30 @@ class FlowControlTest {
   void aPrefetchBringsOneWindowAndAFetchAsManyAsMayBeInFlight() {
     cluster.start("server");
     SimPeer roomy = cluster.start("roomy", spec -> spec.windows = 24);
-    Reading prefetched = roomy.open("server", LARGE, false);
+    Reading prefetched = roomy.open("server", LARGE, Pace.PREFETCH);
     world.run(ofSeconds(1));
     assertThat(roomy.count(Counter.WINDOWS_RECEIVED)).isOne();
 
-    Reading fetched = roomy.open("server", LARGE, true);
+    Reading fetched = roomy.open("server", LARGE, Pace.FULL);
     world.run(ofSeconds(1));
     assertThat(roomy.count(Counter.WINDOWS_RECEIVED)).isEqualTo(1 + 8);
 
     assertThat(cluster.finish(prefetched.start())).isEqualTo(new Outcome.Done());
     assertThat(cluster.finish(fetched.start())).isEqualTo(new Outcome.Done());
+  }
+
+  @Test
+  void aFrugalFetchRunsAheadOnlyAsFarAsItsReaderHasEarned() {
+    cluster.start("server");
+    Reading abandoned = reader.open("server", LARGE, Pace.FRUGAL).abandonAfter(1).start();
+    world.run(ofSeconds(1));
+    assertThat(reader.count(Counter.RENDEZVOUS_BYTES_RECEIVED)).isEqualTo(16 * 1024);
+    abandoned.close();
+
+    Reading whole = reader.open("server", LARGE, Pace.FRUGAL).start();
+    assertThat(cluster.finish(whole)).isEqualTo(new Outcome.Done());
+    assertThat(reader.count(Counter.WINDOWS_RECEIVED))
+        .isBetween(whole.bytes() / PeerSpec.WINDOW, whole.bytes() / PeerSpec.WINDOW + 20);
   }
 
   @Test
@@ -237,7 +252,8 @@ class FlowControlTest {
       // The task opens all its readers, and reads them last to first, abandoning every third.
       Reading next = null;
       for (int i = 0; i < 12; i++) {
-        Reading reading = reader.open(servers.get(i % 3), blocks(2, 2L * PeerSpec.WINDOW), true);
+        Reading reading =
+            reader.open(servers.get(i % 3), blocks(2, 2L * PeerSpec.WINDOW), Pace.FULL);
         if (i % 3 == task % 3) {
           reading.abandonAfter(1);
         } else {

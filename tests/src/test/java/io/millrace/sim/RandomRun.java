@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.config.Settings;
 import io.millrace.connection.Secret;
 import io.millrace.fetch.Outcome;
+import io.millrace.fetch.Pace;
 import io.millrace.membership.Descriptor;
 import io.millrace.testing.LogWatcher;
 import io.millrace.testing.PatternBlocks;
@@ -97,7 +98,11 @@ final class RandomRun {
     if (!reader.hasStarted()) {
       return;
     }
-    Reading reading = reader.open(any(peers).descriptor().name(), someBlocks(), world.chance(0.7));
+    Reading reading =
+        reader.open(
+            any(peers).descriptor().name(),
+            someBlocks(),
+            any(List.of(Pace.FULL, Pace.FULL, Pace.PREFETCH, Pace.FRUGAL)));
     readings.add(reading.slowly(world.upTo(Duration.ofMillis(10))));
     if (world.chance(0.15)) {
       reading.abandonAfter(1 + random.nextInt(3));

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.connection.Identity;
 import io.millrace.fabric.Dialer;
 import io.millrace.fabric.Port;
+import io.millrace.fetch.Pace;
 import io.millrace.loop.Loop;
 import io.millrace.membership.Descriptor;
 import io.millrace.membership.Directory;
@@ -89,12 +90,12 @@ public final class SimPeer {
 
   /** Fetches, and reads to the end. */
   public Reading read(String peer, List<BlockId> blocks) {
-    return open(peer, blocks, true).start();
+    return open(peer, blocks, Pace.FULL).start();
   }
 
-  /** Fetches or prefetches, and reads nothing until the reading is started. */
-  public Reading open(String peer, List<BlockId> blocks, boolean wanted) {
-    return new Reading(process, await(node.started()).submit(peer, blocks, wanted), blocks);
+  /** Fetches, and reads nothing until the reading is started. */
+  public Reading open(String peer, List<BlockId> blocks, Pace pace) {
+    return new Reading(process, await(node.started()).submit(peer, blocks, pace), blocks);
   }
 
   public boolean hasStarted() {

@@ -2,14 +2,19 @@ package io.millrace.bench.jobs;
 
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.expr;
+import static org.apache.spark.sql.functions.udf;
 
+import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.serializer.Serializer;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.unsafe.hash.Murmur3_x86_32;
 import scala.Tuple2;
 
@@ -36,6 +41,25 @@ final class Synthetic {
   /** The same rows, half of them under one key. */
   static String skew(SparkSession spark, long rows) {
     return digest(wide(spark, rows).repartition(200, expr("greatest(c0, 0)")));
+  }
+
+  /** Rows of 36 MB that do not compress. */
+  static String hugeRows(SparkSession spark, long rows) {
+    UDF1<Long, byte[]> noise =
+        id -> {
+          byte[] bytes = new byte[36_000_000];
+          new SplittableRandom(id).nextBytes(bytes);
+          return bytes;
+        };
+    // Or the optimizer would make the bytes after the shuffle.
+    Column bytes = udf(noise, DataTypes.BinaryType).asNondeterministic().apply(col("id"));
+    return spark
+        .range(0, rows, 1, 2)
+        .withColumn("bytes", bytes)
+        .repartition(8, col("id"))
+        .selectExpr("count(*)", "sum(crc32(bytes))")
+        .collectAsList()
+        .toString();
   }
 
   /** Pairs of longs, three to a key. It is {@code reduceByKey} with the serializer named. */

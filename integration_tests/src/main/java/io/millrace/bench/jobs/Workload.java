@@ -17,7 +17,8 @@ enum Workload {
   SORT,
   TPCH,
   MANY_PARTITIONS,
-  SKEW;
+  SKEW,
+  HUGE_ROWS;
 
   List<Job> jobs(double scale) {
     return IntStream.rangeClosed(1, this == TPCH ? Tpch.QUERIES : 1)
@@ -50,6 +51,7 @@ enum Workload {
         case TPCH -> Tpch.run(spark, number);
         case MANY_PARTITIONS -> Synthetic.repartition(spark, rows(8_000_000), 20, 10_000);
         case SKEW -> Synthetic.skew(spark, rows(32_000_000));
+        case HUGE_ROWS -> Synthetic.hugeRows(spark, rows(64));
       };
     }
 
