@@ -1,56 +1,45 @@
 package io.millrace.serve;
 
 import io.millrace.wire.BlockId;
-import io.millrace.wire.Extent;
 import java.io.EOFException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
-/** One version of a map task's index and data file. */
+/** One version of a map task's index and data file. It holds nothing of their contents. */
 final class MapOutput {
   /** How long a cached file is trusted. A look at the disk for each block would cost too much. */
   private static final long TRUST_FOR = TimeUnit.SECONDS.toNanos(1);
 
-  /** What the cache counts for an entry, beside its offsets. */
-  private static final int OVERHEAD_BYTES = 512;
-
-  private final int shuffleId;
   private final Path indexFile;
   private final Path dataFile;
   private final Stamp index;
   private final Stamp data;
   private final int version;
-  private final Index offsets;
   private volatile long checkedAt;
 
-  MapOutput(ShuffleFiles.Locator locator, int shuffleId, long mapId, long mostInMemory, long now)
-      throws IOException {
-    this.shuffleId = shuffleId;
+  MapOutput(ShuffleFiles.Locator locator, int shuffleId, long mapId, long now) throws IOException {
     this.indexFile = locator.indexFile(shuffleId, mapId);
     this.dataFile = locator.dataFile(shuffleId, mapId);
     this.index = Stamp.of(indexFile);
     this.data = Stamp.of(dataFile);
     this.version = Objects.hash(index, data);
     this.checkedAt = now;
-    this.offsets =
-        index.size() > mostInMemory
-            ? new Index.OnDisk(indexFile, index)
-            : Index.InMemory.read(indexFile);
   }
 
-  int shuffleId() {
-    return shuffleId;
+  int version() {
+    return version;
   }
 
-  int weight() {
-    return OVERHEAD_BYTES
-        + (offsets instanceof Index.InMemory ? (int) offsets.count() * Long.BYTES : 0);
+  long partitions() {
+    return Math.max(0, index.size() / Long.BYTES - 1);
+  }
+
+  boolean isSameAs(MapOutput other) {
+    return index.equals(other.index) && data.equals(other.data);
   }
 
   boolean isTrusted(long now) {
@@ -69,13 +58,15 @@ final class MapOutput {
     return same;
   }
 
-  Extent extent(BlockId block) throws IOException {
-    if (block.endReduce() >= offsets.count()) {
+  void requireListed(BlockId block) throws NoSuchFileException {
+    if (block.endReduce() > partitions()) {
       throw new NoSuchFileException(
-          "%s lists only %d partitions".formatted(indexFile, Math.max(0, offsets.count() - 1)));
+          "%s lists only %d partitions".formatted(indexFile, partitions()));
     }
-    long start = start(block);
-    long end = offsets.offset(block.endReduce());
+  }
+
+  /** Checks a block's offsets, as the index gives them, against the data file. */
+  void requireBytes(long start, long end) throws IOException {
     if (start < 0 || end < start) {
       throw new IOException(
           "%s is corrupt: the block runs from %d to %d".formatted(indexFile, start, end));
@@ -87,29 +78,27 @@ final class MapOutput {
           : new EOFException(
               "%s has %d bytes, and the block ends at %d".formatted(dataFile, data.size(), end));
     }
-    return new Extent(end - start, version);
   }
 
-  BlockStore.@Nullable Resident resident(BlockId block, OpenFile file) {
-    if (!(offsets instanceof Index.InMemory known) || block.endReduce() >= known.count()) {
-      return null;
-    }
-    long start = known.offset(block.startReduce());
-    long length = known.offset(block.endReduce()) - start;
-    ByteBuffer bytes = length < 0 ? null : file.inMemory(start, length);
-    return bytes == null ? null : new BlockStore.Resident(version, bytes);
-  }
-
-  long start(BlockId block) throws IOException {
-    return offsets.offset(block.startReduce());
+  /** Opens the index file, unless another has taken its place. */
+  OpenFile openIndex() throws IOException {
+    return open(indexFile, index);
   }
 
   /** Opens the data file, unless another has taken its place. */
-  OpenFile open() throws IOException {
-    FileChannel channel = FileChannel.open(dataFile);
+  OpenFile openData() throws IOException {
+    return open(dataFile, data);
+  }
+
+  boolean isData(OpenFile file) {
+    return data.equals(file.stamp());
+  }
+
+  private static OpenFile open(Path file, Stamp stamp) throws IOException {
+    FileChannel channel = FileChannel.open(file);
     try {
-      data.requireOf(dataFile);
-      return new OpenFile(channel);
+      stamp.requireOf(file);
+      return new OpenFile(channel, stamp);
     } catch (IOException e) {
       channel.close();
       throw e;

@@ -8,7 +8,7 @@ import java.nio.channels.FileChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A data file that threads read at once. Reduce tasks take its partitions roughly in order, so when
+ * A file that threads read at once. Reduce tasks take its partitions roughly in order, so when
  * small reads follow each other, one system call fetches the next several. Unlike a mapping, this
  * cannot crash the JVM if the file shrinks.
  */
@@ -17,14 +17,20 @@ final class OpenFile implements Closeable {
   private static final int SMALL_BYTES = AHEAD_BYTES / 4;
 
   /** Bytes of the file, which never change once they are here. */
-  private record Page(long start, ByteBuffer bytes) {}
+  private record Ahead(long start, ByteBuffer bytes) {}
 
   private final FileChannel channel;
-  private volatile Page page = new Page(0, ByteBuffer.allocate(0));
+  private final Stamp stamp;
+  private volatile Ahead last = new Ahead(0, ByteBuffer.allocate(0));
   private volatile long lastEnd = Long.MAX_VALUE;
 
-  OpenFile(FileChannel channel) {
+  OpenFile(FileChannel channel, Stamp stamp) {
     this.channel = channel;
+    this.stamp = stamp;
+  }
+
+  Stamp stamp() {
+    return stamp;
   }
 
   /** Fills the target with the bytes that come before {@code end}. */
@@ -37,7 +43,7 @@ final class OpenFile implements Closeable {
     if (ahead == null && length <= SMALL_BYTES && gap >= 0 && gap <= SMALL_BYTES) {
       ByteBuffer bytes = ByteBuffer.allocate(AHEAD_BYTES);
       channel.read(bytes, start);
-      page = new Page(start, bytes.flip());
+      last = new Ahead(start, bytes.flip());
       ahead = inMemory(start, length);
     }
     if (ahead != null) {
@@ -52,7 +58,7 @@ final class OpenFile implements Closeable {
 
   /** Those bytes, if they have been read ahead. */
   @Nullable ByteBuffer inMemory(long start, long length) {
-    Page current = page;
+    Ahead current = last;
     long at = start - current.start();
     if (at < 0 || length > current.bytes().limit() - at) {
       return null;

@@ -47,13 +47,25 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
     }
   }
 
-  private record MapKey(int shuffleId, long mapId) {}
+  private record MapKey(int shuffleId, long mapId) {
+    static MapKey of(BlockId block) {
+      return new MapKey(block.shuffleId(), block.mapId());
+    }
+  }
+
+  private record PageKey(MapKey map, int number) {}
+
+  /** Where a block lies in a data file. */
+  private record Span(MapOutput output, long start, long end) {
+    Extent extent() {
+      return new Extent(end - start, output.version());
+    }
+  }
 
   private final Locator locator;
   private final Clock clock;
-  private final long largestCachedIndex;
-  private final Cache<MapOutput, OpenFile> files;
-  private final Cache<MapKey, MapOutput> outputs;
+  private final Cache<MapKey, OpenFile> files;
+  private final Cache<PageKey, IndexPage> pages;
 
   public ShuffleFiles(Locator locator, Settings settings) {
     this(locator, settings, Clock.SYSTEM);
@@ -62,8 +74,6 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
   ShuffleFiles(Locator locator, Settings settings, Clock clock) {
     this.locator = locator;
     this.clock = clock;
-    // A larger one would soon be evicted, and then read whole again for each block.
-    largestCachedIndex = settings.get(Settings.INDEX_CACHE_SIZE) / 16;
     // Evictions run on the calling thread, so that the bounds hold at all times.
     files =
         Caffeine.newBuilder()
@@ -71,79 +81,116 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
             .maximumSize(settings.get(Settings.MAX_OPEN_FILES))
             .removalListener(ShuffleFiles::closeFile)
             .build();
-    outputs =
+    pages =
         Caffeine.newBuilder()
             .executor(Runnable::run)
             .maximumWeight(settings.get(Settings.INDEX_CACHE_SIZE))
-            .weigher((MapKey key, MapOutput output) -> output.weight())
-            .removalListener(this::closeOutput)
+            .weigher((PageKey key, IndexPage page) -> page.weight())
             .build();
   }
 
   @Override
   public Extent describe(BlockId block) throws IOException {
-    return output(block).extent(block);
+    return locate(block).extent();
   }
 
   @Override
   public void read(SliceRequest slice, ByteBuffer target) throws IOException {
-    MapOutput output = output(slice.block());
-    slice.requireWithin(output.extent(slice.block()));
-    long end = output.start(slice.block()) + slice.offset() + slice.length();
-    OpenFile shared = load(files, output, output::open);
+    Span span = locate(slice.block());
+    slice.requireWithin(span.extent());
+    long end = span.start() + slice.offset() + slice.length();
+    MapKey map = MapKey.of(slice.block());
+    OpenFile shared = load(files, map, span.output()::openData);
     try {
-      shared.readUpTo(end, target);
+      if (span.output().isData(shared)) {
+        shared.readUpTo(end, target);
+        return;
+      }
     } catch (ClosedChannelException e) {
       // An eviction closed it, or an interrupt of some other thread that was reading it.
-      files.asMap().remove(output, shared);
-      try (OpenFile own = output.open()) {
-        own.readUpTo(end, target);
-      }
+    }
+    // It is closed, or of another version.
+    files.asMap().remove(map, shared);
+    try (OpenFile own = span.output().openData()) {
+      own.readUpTo(end, target);
     }
   }
 
   @Override
   public @Nullable Resident resident(BlockId block) {
+    MapKey map = MapKey.of(block);
     // Quietly, because a cache's upkeep may close files.
-    MapOutput output =
-        outputs.policy().getIfPresentQuietly(new MapKey(block.shuffleId(), block.mapId()));
-    OpenFile file = output == null ? null : files.policy().getIfPresentQuietly(output);
-    return output == null || file == null || !output.isTrusted(clock.nanoTime())
-        ? null
-        : output.resident(block, file);
+    IndexPage page = pages.policy().getIfPresentQuietly(new PageKey(map, IndexPage.firstOf(block)));
+    OpenFile file = files.policy().getIfPresentQuietly(map);
+    if (page == null || file == null || IndexPage.lastOf(block) != IndexPage.firstOf(block)) {
+      return null;
+    }
+    MapOutput output = page.output();
+    if (!output.isTrusted(clock.nanoTime())
+        || !output.isData(file)
+        || block.endReduce() > output.partitions()) {
+      return null;
+    }
+    long start = page.offset(block.startReduce());
+    long length = page.offset(block.endReduce()) - start;
+    ByteBuffer bytes = length < 0 ? null : file.inMemory(start, length);
+    return bytes == null ? null : new Resident(output.version(), bytes);
   }
 
   /** Closes a shuffle's files. Call it after deleting them, and their disk space comes back. */
   public void forgetShuffle(int shuffleId) {
-    outputs.asMap().keySet().removeIf(key -> key.shuffleId() == shuffleId);
-    files.asMap().keySet().removeIf(output -> output.shuffleId() == shuffleId);
+    pages.asMap().keySet().removeIf(key -> key.map().shuffleId() == shuffleId);
+    files.asMap().keySet().removeIf(map -> map.shuffleId() == shuffleId);
   }
 
   /** Makes a replaced map output take effect now, where it would within a second. */
   public void forgetMap(int shuffleId, long mapId) {
-    outputs.invalidate(new MapKey(shuffleId, mapId));
+    MapKey map = new MapKey(shuffleId, mapId);
+    pages.asMap().keySet().removeIf(key -> key.map().equals(map));
+    files.invalidate(map);
   }
 
   @Override
   public void close() {
-    outputs.invalidateAll();
+    pages.invalidateAll();
     files.invalidateAll();
   }
 
-  private MapOutput output(BlockId block) throws IOException {
-    MapKey key = new MapKey(block.shuffleId(), block.mapId());
+  private Span locate(BlockId block) throws IOException {
+    MapKey map = MapKey.of(block);
+    IndexPage first = page(new PageKey(map, IndexPage.firstOf(block)));
+    MapOutput output = first.output();
+    output.requireListed(block);
+    IndexPage last = first;
+    if (IndexPage.lastOf(block) != IndexPage.firstOf(block)) {
+      last = page(new PageKey(map, IndexPage.lastOf(block)));
+      if (!last.output().isSameAs(output)) {
+        forgetMap(block.shuffleId(), block.mapId());
+        throw new IOException("its files have changed");
+      }
+    }
+    long start = first.offset(block.startReduce());
+    long end = last.offset(block.endReduce());
+    output.requireBytes(start, end);
+    return new Span(output, start, end);
+  }
+
+  private IndexPage page(PageKey key) throws IOException {
     long now = clock.nanoTime();
-    MapOutput cached = outputs.getIfPresent(key);
+    MapKey map = key.map();
+    IndexPage cached = pages.getIfPresent(key);
     if (cached != null) {
-      if (cached.isCurrent(now)) {
+      if (cached.output().isCurrent(now)) {
         return cached;
       }
-      outputs.asMap().remove(key, cached);
+      pages.asMap().remove(key, cached);
+      files.invalidate(map);
     }
     return load(
-        outputs,
+        pages,
         key,
-        () -> new MapOutput(locator, key.shuffleId(), key.mapId(), largestCachedIndex, now));
+        () ->
+            new IndexPage(new MapOutput(locator, map.shuffleId(), map.mapId(), now), key.number()));
   }
 
   private interface Loader<V> {
@@ -170,12 +217,7 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
     }
   }
 
-  private void closeOutput(@Nullable MapKey key, @Nullable MapOutput output, RemovalCause why) {
-    files.invalidate(requireNonNull(output));
-  }
-
-  private static void closeFile(
-      @Nullable MapOutput output, @Nullable OpenFile file, RemovalCause why) {
+  private static void closeFile(@Nullable MapKey map, @Nullable OpenFile file, RemovalCause why) {
     try {
       requireNonNull(file).close();
     } catch (IOException e) {
