@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -164,7 +165,65 @@ class ShuffleFilesTest {
     assertThat(read(new BlockId(0, 0, 0, partitions))).isEqualTo("abc");
 
     write(0, "new");
-    assertThatThrownBy(() -> files.describe(SECOND)).hasMessageContaining("changed");
+    now.addAndGet(TimeUnit.SECONDS.toNanos(1));
+    assertThatThrownBy(() -> files.describe(SECOND)).hasMessageContaining("only 1 partitions");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {511, 512, 513, 1024, 1025})
+  void readsEveryBlockAndRangeAroundTheEdgesOfIndexPages(int partitions) throws IOException {
+    String[] contents = numbered("", partitions);
+    write(0, contents);
+
+    for (int start = 0; start < partitions; start++) {
+      for (int end : new int[] {start + 1, Math.min(start + 2, partitions), partitions}) {
+        assertThat(read(new BlockId(0, 0, start, end)))
+            .isEqualTo(String.join("", List.of(contents).subList(start, end)));
+      }
+    }
+    assertThatThrownBy(() -> files.describe(BlockId.of(0, 0, partitions)))
+        .isInstanceOf(NoSuchFileException.class);
+  }
+
+  @Test
+  void neverTakesOffsetsOrBytesFromTwoVersionsOfAMapOutput() throws IOException {
+    BlockId across = new BlockId(0, 0, 511, 513);
+    write(0, numbered("old", 2000));
+    assertThat(read(BlockId.of(0, 0, 0)) + read(SECOND)).isEqualTo("old0old1");
+
+    write(0, numbered("newer", 2000));
+
+    assertThat(files.describe(BlockId.of(0, 0, 600)).length()).isEqualTo(8);
+    assertThat(files.resident(BlockId.of(0, 0, 600))).isNull();
+    assertThat(read(BlockId.of(0, 0, 600))).isEqualTo("newer600");
+    assertThatThrownBy(() -> read(SECOND)).hasMessageContaining("changed");
+    assertThatThrownBy(() -> read(across)).hasMessageContaining("changed");
+    assertThat(read(across)).isEqualTo("newer511newer512");
+  }
+
+  @Test
+  void readsOnlyThePartOfALargeIndexThatIsAskedFor() throws IOException {
+    int maps = 40;
+    String[] contents = new String[200_000];
+    Arrays.fill(contents, "x");
+    for (int map = 0; map < maps; map++) {
+      write(map, contents);
+    }
+    files.close();
+    files = new ShuffleFiles(locator, Settings.defaults(), now::get);
+    read(BlockId.of(0, 0, 199_999)); // Loading classes is reading too.
+    long before = bytesReadByThisThread();
+
+    for (int partition = 0; partition < 100; partition++) {
+      for (int map = 0; map < maps; map++) {
+        assertThat(read(BlockId.of(0, map, partition))).isEqualTo("x");
+      }
+    }
+
+    // For each map a page of its index, and what is read ahead of its data.
+    long most = maps * 32L * 1024;
+    assertThat(bytesReadByThisThread() - before).isLessThan(most);
+    assertThat(openFiles()).isEqualTo(maps);
   }
 
   @Test
@@ -237,6 +296,15 @@ class ShuffleFilesTest {
                 throw new UncheckedIOException(e);
               }
             });
+  }
+
+  private static String[] numbered(String prefix, int partitions) {
+    return IntStream.range(0, partitions).mapToObj(i -> prefix + i).toArray(String[]::new);
+  }
+
+  private static long bytesReadByThisThread() throws IOException {
+    String first = Files.readAllLines(Path.of("/proc/thread-self/io")).get(0);
+    return Long.parseLong(first.replace("rchar: ", ""));
   }
 
   /** Renames the files into place, as Spark does. */
