@@ -1,7 +1,9 @@
 package io.millrace.config;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
+import io.millrace.api.Internal;
 import io.millrace.api.PublicApi;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -11,7 +13,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Every setting, and a validated value for each. docs/settings.md is generated from this table. */
@@ -21,6 +26,11 @@ public final class Settings {
 
   /** Fewer windows than this could not be split between serving, fetching and control. */
   private static final int MIN_WINDOWS = 8;
+
+  /** What users guess that the prefix is. */
+  private static final String WRONG_PREFIX = "spark.millrace.";
+
+  private static final Pattern BARE_NUMBER = Pattern.compile("(?s).*[\\d.]\\s*");
 
   private static final List<Setting<?>> TABLE = new ArrayList<>();
 
@@ -111,8 +121,8 @@ public final class Settings {
           "indexCacheSize",
           ValueType.size("64k", "2g"),
           "32m",
-          "The heap for an executor's own cached shuffle indexes. As much again is for those of its"
-              + " host's other executors.");
+          "The heap for the cached parts of an executor's own shuffle indexes. As much again is for"
+              + " those of its host's other executors.");
   public static final Setting<Duration> TIMEOUT =
       row(
           "timeout",
@@ -135,26 +145,26 @@ public final class Settings {
               + " must be longer than `suspectAfter`.");
 
   private final Map<Setting<?>, Object> values = new HashMap<>();
-  private final List<String> warnings;
+  private final List<String> unknownKeys;
+  private final List<String> doubts = new ArrayList<>();
 
   private Settings(Map<String, String> configuration) {
-    Map<String, String> unread = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    configuration.forEach((key, text) -> unread.put(key.strip(), text));
+    // Each key's spellings, sorted so that a message is the same in every run.
+    Map<String, Map<String, String>> unread = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    configuration.forEach(
+        (key, text) -> unread.computeIfAbsent(key.strip(), any -> new TreeMap<>()).put(key, text));
     for (Setting<?> setting : TABLE) {
-      String text = unread.remove(setting.key());
-      values.put(setting, setting.parse(text == null ? setting.defaultText() : text));
+      Map<String, String> given = unread.remove(setting.key());
+      read(setting, given == null ? Map.of(setting.key(), setting.defaultText()) : given);
     }
-    warnings =
-        unread.keySet().stream()
-            .filter(key -> key.toLowerCase(Locale.ROOT).startsWith(PREFIX))
-            .map(key -> "%s is not a setting. Did you mean %s?".formatted(key, nearest(key)))
-            .toList();
+    unknownKeys = unread.keySet().stream().flatMap(key -> adviceOn(key).stream()).toList();
   }
 
   /**
    * Reads the keys that start with {@link #PREFIX}, in any letter case, and ignores the others.
    *
-   * @throws IllegalArgumentException naming the key, the value and what is allowed
+   * @throws IllegalArgumentException naming the key, the value and what is allowed; or two
+   *     spellings of one key that disagree
    */
   public static Settings of(Map<String, String> configuration) {
     Settings settings = new Settings(configuration);
@@ -176,9 +186,33 @@ public final class Settings {
     return (T) requireNonNull(values.get(setting));
   }
 
-  /** One line for each unknown key, for the caller to log. */
+  /** One line for each unknown key and each time without a unit, for the caller to log. */
   public List<String> warnings() {
-    return warnings;
+    return Stream.concat(unknownKeys.stream(), doubts.stream()).toList();
+  }
+
+  /** Those of the {@link #warnings} that are about unknown keys. */
+  @Internal
+  public List<String> unknownKeys() {
+    return unknownKeys;
+  }
+
+  private void read(Setting<?> setting, Map<String, String> spellings) {
+    if (spellings.values().stream().map(setting::parse).distinct().count() > 1) {
+      throw new IllegalArgumentException(
+          "%s are one setting, and disagree: keep one."
+              .formatted(
+                  spellings.entrySet().stream().map(String::valueOf).collect(joining(" and "))));
+    }
+    for (String text : spellings.values()) {
+      Object value = setting.parse(text);
+      values.put(setting, value);
+      if (value instanceof Duration && BARE_NUMBER.matcher(text).matches()) {
+        doubts.add(
+            "%1$s=%2$s has no unit, and means %2$s milliseconds. Write %2$sms, or %2$ss for seconds."
+                .formatted(setting.key(), text.strip()));
+      }
+    }
   }
 
   private void checkTogether() {
@@ -203,10 +237,26 @@ public final class Settings {
     }
   }
 
-  private static String nearest(String unknown) {
+  /** Empty for a key that is not meant for Millrace. */
+  private static Optional<String> adviceOn(String unknown) {
+    String key = unknown.toLowerCase(Locale.ROOT);
+    if (key.startsWith(WRONG_PREFIX)) {
+      return Optional.of(
+          "%s is not a setting: Millrace's start with \"%s\". Did you mean %s?"
+              .formatted(unknown, PREFIX, nearest(key.replace(WRONG_PREFIX, PREFIX))));
+    }
+    return key.startsWith(PREFIX)
+        ? Optional.of("%s is not a setting. Did you mean %s?".formatted(unknown, nearest(key)))
+        : Optional.empty();
+  }
+
+  private static String nearest(String lowerCase) {
     return Collections.min(
         TABLE.stream().map(Setting::key).toList(),
-        Comparator.comparing(key -> LevenshteinDistance.getDefaultInstance().apply(key, unknown)));
+        Comparator.comparing(
+            key ->
+                LevenshteinDistance.getDefaultInstance()
+                    .apply(key.toLowerCase(Locale.ROOT), lowerCase)));
   }
 
   private static <T> Setting<T> row(String name, ValueType<T> type, String fallback, String doc) {

@@ -26,8 +26,10 @@ class SettingsPageTest {
         # Settings
 
         Each key starts with `%s`, and none is required. Letter case and spaces do not matter, and
-        `1m` and `1MB` both mean 1,048,576 bytes. A bad value stops the application at its start. An
-        unknown key gets a warning that names the nearest real one.
+        `1m` and `1MB` both mean 1,048,576 bytes. A bad value stops the application at its start, as do
+        two spellings of one key that disagree. An unknown key, or one under `spark.millrace.`, gets a
+        warning that names the nearest real one. A time without a unit is in milliseconds, and gets a
+        warning too.
 
         | setting | default | allowed | meaning |
         | --- | --- | --- | --- |

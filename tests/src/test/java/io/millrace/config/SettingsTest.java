@@ -86,6 +86,53 @@ class SettingsTest {
             "spark.shuffle.ucx.fallback.enable is not a setting. Did you mean spark.shuffle.ucx.fallback.enabled?");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"trustednetwork", "TRUSTEDNETWORK", "trustedNetwork "})
+  void refusesTwoSpellingsThatDisagree(String other) {
+    Map<String, String> both =
+        Map.of(Settings.TRUSTED_NETWORK.key(), "true", Settings.PREFIX + other, "false");
+
+    assertThatThrownBy(() -> Settings.of(both))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContainingAll("trustedNetwork=true", other + "=false", "disagree");
+  }
+
+  @Test
+  void takesTwoSpellingsThatMeanTheSame() {
+    Settings settings =
+        Settings.of(Map.of(Settings.MEMORY.key(), "96m", Settings.PREFIX + "Memory", "98304 KB"));
+
+    assertThat(settings.get(Settings.MEMORY)).isEqualTo(96L << 20);
+    assertThat(settings.warnings()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"timeout, 600", "suspectAfter, ' 600 '", "timeout, 600.0"})
+  void warnsOfATimeWithoutAUnitAndReadsItAsMilliseconds(String name, String text) {
+    Settings settings = with(name, text);
+
+    assertThat(settings.get(name.equals("timeout") ? Settings.TIMEOUT : Settings.SUSPECT_AFTER))
+        .isEqualTo(Duration.ofMillis(600));
+    assertThat(settings.warnings())
+        .singleElement()
+        .asString()
+        .contains(Settings.PREFIX + name, "means " + text.strip() + " milliseconds");
+    assertThat(with(name, text + "ms").warnings()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"spark.millrace.timeout", "Spark.Millrace.TIMEOUTS"})
+  void warnsOfAKeyUnderTheProductsNameAndIgnoresIt(String key) {
+    Settings settings = Settings.of(Map.of(key, "1m"));
+
+    assertThat(settings.get(Settings.TIMEOUT)).isEqualTo(Duration.ofSeconds(12));
+    assertThat(settings.warnings())
+        .containsExactly(
+            key
+                + " is not a setting: Millrace's start with \"spark.shuffle.ucx.\". Did you mean"
+                + " spark.shuffle.ucx.timeout?");
+  }
+
   @Test
   void usesAtMost128MibOffHeapByDefault() {
     assertThat(Settings.defaults().get(Settings.MEMORY)).isLessThanOrEqualTo(128L << 20);

@@ -32,23 +32,27 @@ public final class HostOptions {
       description = "A setting, such as windowSize=2m. Millrace's prefix may be left out.")
   Map<String, String> conf = new LinkedHashMap<>();
 
+  private boolean warned;
+
   public InetAddress address() {
     return address;
   }
 
   /** What was given, under full keys. A mistyped one is refused: it would spoil the result. */
   public Map<String, String> configuration() {
+    Map<String, String> spelt = new TreeMap<>();
+    conf.forEach(
+        (key, value) -> {
+          String full = fullKey(key.strip());
+          String other = spelt.put(full, value);
+          if (other != null && !other.equals(value)) {
+            throw new Mistake(
+                "%s is given as %s and as %s: keep one.".formatted(full, other, value));
+          }
+        });
+    check(spelt);
     Map<String, String> full = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    conf.forEach((key, value) -> full.put(fullKey(key.strip()), value));
-    List<String> unknown;
-    try {
-      unknown = Settings.of(full).warnings();
-    } catch (IllegalArgumentException e) {
-      throw new Mistake(String.valueOf(e.getMessage()));
-    }
-    if (!unknown.isEmpty()) {
-      throw new Mistake(String.join(" ", unknown));
-    }
+    full.putAll(spelt);
     return full;
   }
 
@@ -82,6 +86,22 @@ public final class HostOptions {
       Console.say(
           "warning: UCX has no authentication. While this runs, whoever can reach %s can write into its memory."
               .formatted(address.getHostAddress()));
+    }
+  }
+
+  private void check(Map<String, String> configuration) {
+    Settings settings;
+    try {
+      settings = Settings.of(configuration);
+    } catch (IllegalArgumentException e) {
+      throw new Mistake(String.valueOf(e.getMessage()));
+    }
+    if (!settings.unknownKeys().isEmpty()) {
+      throw new Mistake(String.join(" ", settings.unknownKeys()));
+    }
+    if (!warned) {
+      warned = true;
+      settings.warnings().forEach(warning -> Console.say("warning: " + warning));
     }
   }
 
