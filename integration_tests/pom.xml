@@ -180,6 +180,30 @@
             </configuration>
           </execution>
           <execution>
+            <!-- The versions that Hadoop installs bring. -->
+            <id>old-jna</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>net.java.dev.jna</groupId>
+                  <artifactId>jna</artifactId>
+                  <version>4.2.2</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>net.java.dev.jna</groupId>
+                  <artifactId>jna</artifactId>
+                  <version>5.2.0</version>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.directory}/old-jna</outputDirectory>
+              <silent>true</silent>
+            </configuration>
+          </execution>
+          <execution>
             <!-- Everything but Spark: scripts add the jars of whichever Spark home they use. -->
             <id>class-path</id>
             <phase>package</phase>

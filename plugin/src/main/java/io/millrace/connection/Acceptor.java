@@ -2,6 +2,7 @@ package io.millrace.connection;
 
 import io.millrace.fabric.Dialer;
 import io.millrace.fabric.Port;
+import io.millrace.log.Loggers;
 import io.millrace.metrics.Counter;
 import io.millrace.wire.Decoder;
 import io.millrace.wire.Header;
@@ -13,11 +14,10 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Turns Hellos at a server's port into sessions, and watches their deadlines. */
 public final class Acceptor {
-  private static final Logger LOG = LoggerFactory.getLogger(Acceptor.class);
+  private static final Logger LOG = Loggers.of(Acceptor.class);
 
   private final Side side;
   private final Session.Handler handler;

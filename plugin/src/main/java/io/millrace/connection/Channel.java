@@ -5,6 +5,7 @@ import io.millrace.fabric.Completion;
 import io.millrace.fabric.Dialer;
 import io.millrace.fabric.Link;
 import io.millrace.fabric.Offer;
+import io.millrace.log.Loggers;
 import io.millrace.memory.Window;
 import io.millrace.metrics.Counter;
 import io.millrace.wire.Bytes;
@@ -28,11 +29,10 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Messages over one link: their encoding, their buffers and their deadline. */
 final class Channel implements Link.Listener {
-  private static final Logger LOG = LoggerFactory.getLogger(Channel.class);
+  private static final Logger LOG = Loggers.of(Channel.class);
 
   /** So that a frozen peer pins few control windows. */
   private static final int MAX_SENDING = 2;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.config.Settings;
 import io.millrace.fabric.Dialer;
 import io.millrace.fabric.Offer;
+import io.millrace.log.Loggers;
 import io.millrace.membership.Descriptor;
 import io.millrace.membership.Directory;
 import io.millrace.membership.DirectoryCache;
@@ -23,11 +24,10 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One attempt to reach one peer, and then the requests to it. It is never reopened. */
 public final class Connection {
-  private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+  private static final Logger LOG = Loggers.of(Connection.class);
 
   /** A connection only moves down this list, and may close from anywhere. */
   public enum State {

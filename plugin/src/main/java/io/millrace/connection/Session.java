@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.fabric.Completion;
 import io.millrace.fabric.Dialer;
 import io.millrace.fabric.Offer;
+import io.millrace.log.Loggers;
 import io.millrace.memory.Window;
 import io.millrace.metrics.Counter;
 import io.millrace.wire.Bytes;
@@ -14,11 +15,10 @@ import io.millrace.wire.Message.Failure;
 import io.millrace.wire.ProtocolException;
 import java.io.IOException;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The server's end of one reader's connection. No request passes it before the handshake. */
 public final class Session {
-  private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+  private static final Logger LOG = Loggers.of(Session.class);
 
   /** Whoever serves the requests. It answers each exactly once, also after the session closed. */
   public interface Handler {

@@ -9,6 +9,7 @@ import io.millrace.connection.LaneType;
 import io.millrace.connection.PendingRequest;
 import io.millrace.connection.Reply;
 import io.millrace.connection.Side;
+import io.millrace.log.Loggers;
 import io.millrace.metrics.Counter;
 import io.millrace.wire.BlockId;
 import io.millrace.wire.Cause;
@@ -23,13 +24,12 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The loop's side of one fetch. It asks for as much as its lanes, its reader and the pool allow.
  */
 final class FetchTask {
-  private static final Logger LOG = LoggerFactory.getLogger(FetchTask.class);
+  private static final Logger LOG = Loggers.of(FetchTask.class);
   private static final Failure NO_WINDOW =
       new Failure(
           Cause.TIMED_OUT,

@@ -1,5 +1,6 @@
 package io.millrace.loop;
 
+import io.millrace.log.Loggers;
 import java.time.Duration;
 import java.util.PriorityQueue;
 import java.util.Queue;
@@ -8,11 +9,10 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A loop on a thread of its own. It sleeps when idle, and outlives whatever a task throws. */
 public final class LoopThread implements Loop {
-  private static final Logger LOG = LoggerFactory.getLogger(LoopThread.class);
+  private static final Logger LOG = Loggers.of(LoopThread.class);
 
   /** So that a flood of tasks cannot keep the network waiting. */
   private static final int TASKS_PER_TURN = 64;

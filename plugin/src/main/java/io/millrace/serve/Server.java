@@ -7,6 +7,7 @@ import io.millrace.connection.Acceptor;
 import io.millrace.connection.Session;
 import io.millrace.connection.Side;
 import io.millrace.fabric.Port;
+import io.millrace.log.Loggers;
 import io.millrace.memory.Window;
 import io.millrace.memory.WindowPool;
 import io.millrace.metrics.Counter;
@@ -22,11 +23,10 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Serves a store's blocks. It keeps nothing between one request and the next. Loop-confined. */
 public final class Server implements Session.Handler {
-  private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+  private static final Logger LOG = Loggers.of(Server.class);
   private static final Failure LEAVING = new Failure(Cause.PEER_DEPARTED, "it is leaving");
   private static final Duration DRAIN_CHECK = Duration.ofMillis(5);
 

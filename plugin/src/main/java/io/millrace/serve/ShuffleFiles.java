@@ -7,6 +7,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.RemovalCause;
 import io.millrace.api.PublicApi;
 import io.millrace.config.Settings;
+import io.millrace.log.Loggers;
 import io.millrace.loop.Clock;
 import io.millrace.wire.BlockId;
 import io.millrace.wire.Extent;
@@ -18,12 +19,11 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Serves map outputs that lie on disk in Spark's format, with bounded caches. */
 @PublicApi
 public final class ShuffleFiles implements BlockStore, AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(ShuffleFiles.class);
+  private static final Logger LOG = Loggers.of(ShuffleFiles.class);
 
   /** Says where a map output lies. Nothing else from the wire has a say in a path. */
   public interface Locator {

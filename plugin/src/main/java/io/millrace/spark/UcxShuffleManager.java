@@ -1,6 +1,7 @@
 package io.millrace.spark;
 
 import io.millrace.config.Settings;
+import io.millrace.log.Loggers;
 import io.millrace.metrics.Metrics;
 import io.millrace.spark.codec.ShuffleCodec;
 import io.millrace.spark.compat.SparkVersion;
@@ -32,7 +33,6 @@ import org.apache.spark.shuffle.ShuffleWriter;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import scala.Tuple2;
 
 /**
@@ -42,7 +42,7 @@ import scala.Tuple2;
  * must stay where Spark's own path finds them.
  */
 public final class UcxShuffleManager extends SortShuffleManager {
-  private static final Logger LOG = LoggerFactory.getLogger(UcxShuffleManager.class);
+  private static final Logger LOG = Loggers.of(UcxShuffleManager.class);
 
   private final Settings settings;
   private final ExecutorSide executor;

@@ -5,6 +5,7 @@ import io.millrace.api.PublicApi;
 import io.millrace.fetch.Fetch;
 import io.millrace.fetch.Fetcher;
 import io.millrace.fetch.Pace;
+import io.millrace.log.Loggers;
 import io.millrace.membership.Descriptor;
 import io.millrace.metrics.Metrics;
 import io.millrace.wire.BlockId;
@@ -14,12 +15,11 @@ import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One peer of a Millrace application. It serves blocks to the others, and fetches theirs. */
 @PublicApi
 public final class Transport implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Transport.class);
+  private static final Logger LOG = Loggers.of(Transport.class);
 
   private final UcxPlatform platform;
   private final Node node;

@@ -39,7 +39,7 @@ final class Launch(val directory: Path, master: String, settings: (String, Strin
 }
 
 object Launch {
-  private val Jar = Cluster.sourceOf(classOf[UcxShuffleManager]).toString
+  val Jar: String = Cluster.sourceOf(classOf[UcxShuffleManager]).toString
 
   private val Millrace: Seq[String] =
     Seq("--conf", "spark.shuffle.manager=io.millrace.spark.UcxShuffleManager") ++ {
@@ -47,12 +47,19 @@ object Launch {
       else Seq("--driver-class-path", Jar, "--conf", s"spark.executor.extraClassPath=$Jar")
     }
 
+  /** The setting that puts a library before Millrace on the executors' class path. */
+  def executorClassPath(library: Path): (String, String) =
+    "spark.executor.extraClassPath" ->
+      (if (SparkInternals.isAtLeast(4, 0)) s"$library" else s"$library:$Jar")
+
   /** On `local-cluster`, over loopback. */
-  def local(): Launch = new Launch(
+  def local(): Launch = localWith()
+
+  /** The same, with settings that replace or add to the usual ones. */
+  def localWith(settings: (String, String)*): Launch = new Launch(
     Cluster.newDirectory(),
     "local-cluster[2,1,1024]",
-    ucx("devices", "lo"),
-    "spark.sql.catalogImplementation" -> "in-memory"
+    Seq(ucx("devices", "lo"), "spark.sql.catalogImplementation" -> "in-memory") ++ settings: _*
   )
 
   def script(name: String): String = s"${sys.env("SPARK_HOME")}/bin/$name"

@@ -8,10 +8,11 @@ import scala.collection.JavaConverters._
 
 import org.apache.spark.SparkContext
 
-/** A user's job, for spark-submit. It also looks at its UI, and at its executors' files of UCX. */
+/** A user's job, for spark-submit. It also looks at its UI, and at its executors' libraries. */
 object SampleJob {
   val Answer = "answer: 1000 keys, sum 4999950000"
   val HasTab = "the UI has the tab"
+  val JnaFrom = "JNA from: "
 
   def main(arguments: Array[String]): Unit = {
     val sc = new SparkContext()
@@ -23,7 +24,13 @@ object SampleJob {
       if (new String(tab.getInputStream.readAllBytes).contains("UCX share")) println(HasTab)
       val loaded = sc.parallelize(1 to 2, 2).flatMap(_ => ucxFiles).collect()
       loaded.distinct.foreach(file => println(s"loaded: $file"))
+      sc.parallelize(1 to 2, 2).map(_ => jnaJar).collect().foreach(jar => println(JnaFrom + jar))
     } finally sc.stop()
+  }
+
+  private def jnaJar: String = {
+    val jna = Class.forName("com.sun.jna.Native", false, Thread.currentThread.getContextClassLoader)
+    jna.getProtectionDomain.getCodeSource.getLocation.getPath
   }
 
   private def ucxFiles: Seq[String] = {

@@ -16,6 +16,10 @@ final class Libc {
 
   private Libc() {}
 
+  static native @Nullable Pointer calloc(long count, long size);
+
+  static native void free(Pointer memory);
+
   static native int setenv(String name, String value, int overwrite);
 
   static native int eventfd(int initial, int flags);

@@ -1,16 +1,16 @@
 package io.millrace.fabric.ucx;
 
 import io.millrace.fabric.Completion;
+import io.millrace.log.Loggers;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.openucx.jucx.UcxCallback;
 import org.openucx.jucx.ucp.UcpRequest;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One send, receive or flush. It completes once, though JUCX may both call back and throw. */
 final class Operation extends UcxCallback {
-  private static final Logger LOG = LoggerFactory.getLogger(Operation.class);
+  private static final Logger LOG = Loggers.of(Operation.class);
 
   private final Executor events;
   private final Completion done;

@@ -1,6 +1,5 @@
 package io.millrace.fabric.ucx;
 
-import com.sun.jna.Memory;
 import com.sun.jna.Pointer;
 import java.util.Set;
 import java.util.TreeSet;
@@ -16,15 +15,14 @@ final class Printout {
 
   /** The first group of each match in what {@code printer} writes. */
   static Set<String> find(Pattern fact, Consumer<Pointer> printer) {
-    try (Memory report = new Memory(REPORT_BYTES)) {
-      report.clear();
-      Pointer stream = Libc.fmemopen(report, REPORT_BYTES - 1, "w");
+    try (Scratch report = new Scratch(REPORT_BYTES)) {
+      Pointer stream = Libc.fmemopen(report.pointer(), REPORT_BYTES - 1, "w");
       if (stream == null) {
         return Set.of();
       }
       printer.accept(stream);
       Libc.fclose(stream);
-      return fact.matcher(report.getString(0))
+      return fact.matcher(report.pointer().getString(0))
           .results()
           .map(match -> match.group(1))
           .collect(Collectors.toCollection(TreeSet::new));

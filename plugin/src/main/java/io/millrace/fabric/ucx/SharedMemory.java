@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.millrace.log.Loggers;
 import io.millrace.wire.Bytes;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,14 +13,13 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.UUID;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Decides which servers are dialled over shared memory. UCX would choose it for any on this host,
  * and never turn to TCP where it fails. So it has a context of its own, beside the network's.
  */
 final class SharedMemory {
-  private static final Logger LOG = LoggerFactory.getLogger(SharedMemory.class);
+  private static final Logger LOG = Loggers.of(SharedMemory.class);
   private static final int REMEMBERED_SERVERS = 4096;
 
   private final UcxContext context;

@@ -2,6 +2,7 @@ package io.millrace.fabric.ucx;
 
 import io.millrace.fabric.Dialer;
 import io.millrace.fabric.Link;
+import io.millrace.log.Loggers;
 import io.millrace.loop.Poller;
 import io.millrace.wire.Bytes;
 import java.io.IOException;
@@ -12,7 +13,6 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The UCX workers of one loop.
@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
  * first connections share a worker, and a reconnection takes another.
  */
 public final class UcxFabric implements Dialer, Poller {
-  private static final Logger LOG = LoggerFactory.getLogger(UcxFabric.class);
+  private static final Logger LOG = Loggers.of(UcxFabric.class);
   static final int MAX_WORKERS = 8;
   private static final Duration DRAIN_LIMIT = Duration.ofSeconds(3);
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import io.millrace.config.Settings;
+import io.millrace.log.Loggers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -15,11 +16,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Loads UCX into this process, once, without harm to the JVM. */
 public final class UcxLibrary {
-  private static final Logger LOG = LoggerFactory.getLogger(UcxLibrary.class);
+  private static final Logger LOG = Loggers.of(UcxLibrary.class);
   private static final String FILE = "libucp.so.0";
 
   private static @Nullable String loadedFrom;
@@ -47,6 +47,15 @@ public final class UcxLibrary {
     if (loadedFrom == null) {
       try {
         prepareEnvironment();
+      } catch (Error e) { // JNA throws a plain one at a native part of another version.
+        throw new IOException(
+            ("JNA, through which Millrace calls UCX, could not start (%s). It needs a java.io.tmpdir"
+                    + " that allows execution. Any other JNA on the class path must be 4.2.2 or"
+                    + " later, and any on jna.boot.library.path must match it.")
+                .formatted(firstCause(e)),
+            e);
+      }
+      try {
         Native.register(Libucp.class, NativeLibrary.getInstance(library));
       } catch (LinkageError e) {
         throw new IOException(
@@ -132,7 +141,12 @@ public final class UcxLibrary {
   }
 
   /** JNA lists every place where it looked, one to a line. */
-  private static String firstCause(LinkageError error) {
-    return error.toString().lines().limit(2).collect(Collectors.joining(" "));
+  private static String firstCause(Error error) {
+    return error
+        .toString()
+        .lines()
+        .filter(line -> !line.isBlank())
+        .limit(2)
+        .collect(Collectors.joining(" "));
   }
 }

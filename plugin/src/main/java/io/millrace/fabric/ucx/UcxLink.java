@@ -1,6 +1,5 @@
 package io.millrace.fabric.ucx;
 
-import com.sun.jna.Memory;
 import io.millrace.fabric.Completion;
 import io.millrace.fabric.Link;
 import io.millrace.fabric.Offer;
@@ -49,10 +48,9 @@ final class UcxLink implements Link {
     this.context = context;
     this.listener = listener;
     Set<String> others = worker.sockets().writers();
-    try (Memory memory = new Memory(Limits.ADDRESS_BYTES)) {
+    try (Scratch memory = new Scratch(Limits.ADDRESS_BYTES)) {
       // UCX takes an address without its length, so even a short one must not end the memory.
-      memory.clear();
-      ByteBuffer address = memory.getByteBuffer(0, memory.size()).put(0, peer.toArray());
+      ByteBuffer address = memory.bytes().put(0, peer.toArray());
       endpoint =
           worker
               .ucp()

@@ -3,6 +3,7 @@ package io.millrace.fabric.ucx;
 import io.millrace.fabric.Completion;
 import io.millrace.fabric.Link;
 import io.millrace.fabric.Port;
+import io.millrace.log.Loggers;
 import io.millrace.wire.Bytes;
 import io.millrace.wire.Digest;
 import io.millrace.wire.Header;
@@ -26,14 +27,13 @@ import org.openucx.jucx.ucp.UcpRequest;
 import org.openucx.jucx.ucp.UcpWorker;
 import org.openucx.jucx.ucs.UcsConstants;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One UCX worker and its links. It closes when nothing uses it. */
 final class Worker {
   /** All messages share one active-message id. The header tells them apart. */
   static final int MESSAGE_ID = 0;
 
-  private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+  private static final Logger LOG = Loggers.of(Worker.class);
 
   private final UcxContext context;
   private final Executor events;

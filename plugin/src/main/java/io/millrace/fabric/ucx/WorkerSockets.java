@@ -2,6 +2,7 @@ package io.millrace.fabric.ucx;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.millrace.log.Loggers;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,7 +12,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Finds the TCP sockets of a worker's endpoints, so that a link can end its connection for real.
@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
  * each device, and Linux lists each socket in those with the address of its owner.
  */
 final class WorkerSockets {
-  private static final Logger LOG = LoggerFactory.getLogger(WorkerSockets.class);
+  private static final Logger LOG = Loggers.of(WorkerSockets.class);
   private static final Pattern ENTRY =
       Pattern.compile("tfd: +(\\d+) events: +(\\p{XDigit}+) data: +(\\p{XDigit}+)");
   private static final long EPOLLOUT = 4;

@@ -1,5 +1,6 @@
 package io.millrace.spark.decode;
 
+import io.millrace.log.Loggers;
 import io.millrace.spark.source.Block;
 import io.millrace.spark.source.ReadOptions;
 import io.millrace.spark.source.ReadTask;
@@ -8,11 +9,10 @@ import java.io.IOException;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.storage.BlockManagerId;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Ends a task that met a corrupt block, with Spark's diagnosis in Spark's words. */
 final class Corruption {
-  private static final Logger LOG = LoggerFactory.getLogger(Corruption.class);
+  private static final Logger LOG = Loggers.of(Corruption.class);
 
   private Corruption() {}
 

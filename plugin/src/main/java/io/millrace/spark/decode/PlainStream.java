@@ -1,5 +1,6 @@
 package io.millrace.spark.decode;
 
+import io.millrace.log.Loggers;
 import io.millrace.metrics.Counter;
 import io.millrace.spark.compat.Serializers;
 import io.millrace.spark.source.Block;
@@ -16,7 +17,6 @@ import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.serializer.Serializer;
 import org.apache.spark.serializer.SerializerManager;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The decompressed bytes of a reader's blocks, as a series of streams: one for each deserializer.
@@ -30,7 +30,7 @@ import org.slf4j.LoggerFactory;
  * <p>It never throws an {@link IOException}, since deserializers take some of those for the end.
  */
 public final class PlainStream extends InputStream {
-  private static final Logger LOG = LoggerFactory.getLogger(PlainStream.class);
+  private static final Logger LOG = Loggers.of(PlainStream.class);
 
   private final Sources source;
   private final ReadTask task;

@@ -1,5 +1,6 @@
 package io.millrace.spark.driver;
 
+import io.millrace.log.Loggers;
 import io.millrace.membership.Changes;
 import io.millrace.membership.Descriptor;
 import io.millrace.membership.Directory;
@@ -16,12 +17,11 @@ import org.apache.spark.storage.BlockManagerId;
 import org.apache.spark.util.RpcUtils;
 import org.apache.spark.util.ThreadUtils;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import scala.reflect.ClassTag$;
 
 /** The driver's directory, as an executor sees it. */
 public final class DriverClient implements Directory {
-  private static final Logger LOG = LoggerFactory.getLogger(DriverClient.class);
+  private static final Logger LOG = Loggers.of(DriverClient.class);
 
   private final RpcEndpointRef driver;
   private final RpcEndpointRef reports;

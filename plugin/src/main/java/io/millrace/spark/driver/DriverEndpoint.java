@@ -1,5 +1,6 @@
 package io.millrace.spark.driver;
 
+import io.millrace.log.Loggers;
 import io.millrace.membership.Descriptor;
 import io.millrace.membership.Phase;
 import io.millrace.membership.Registry;
@@ -13,7 +14,6 @@ import org.apache.spark.rpc.IsolatedRpcEndpoint;
 import org.apache.spark.rpc.RpcCallContext;
 import org.apache.spark.rpc.RpcEnv;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import scala.PartialFunction;
 import scala.runtime.AbstractPartialFunction;
 import scala.runtime.BoxedUnit;
@@ -25,7 +25,7 @@ final class DriverEndpoint implements IsolatedRpcEndpoint {
   /** A second endpoint, since a backlog of reports must not make healthy executors look dead. */
   static final String REPORTS = "millrace-reports";
 
-  private static final Logger LOG = LoggerFactory.getLogger(DriverEndpoint.class);
+  private static final Logger LOG = Loggers.of(DriverEndpoint.class);
   private static final int REASONS_KEPT = 100;
 
   private final RpcEnv rpcEnv;

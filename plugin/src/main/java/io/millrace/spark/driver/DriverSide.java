@@ -1,6 +1,7 @@
 package io.millrace.spark.driver;
 
 import io.millrace.config.Settings;
+import io.millrace.log.Loggers;
 import io.millrace.loop.Clock;
 import io.millrace.membership.Listing;
 import io.millrace.membership.Registry;
@@ -23,12 +24,11 @@ import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import scala.Option;
 
 /** What the manager runs on the driver: the directory, and the ways to see what executors do. */
 public final class DriverSide {
-  private static final Logger LOG = LoggerFactory.getLogger(DriverSide.class);
+  private static final Logger LOG = Loggers.of(DriverSide.class);
 
   private final Startup startup = new Startup();
   private final Registry registry;

@@ -3,6 +3,7 @@ package io.millrace.spark.executor;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.config.Settings;
+import io.millrace.log.Loggers;
 import io.millrace.metrics.Metrics;
 import io.millrace.spark.compat.Startup;
 import io.millrace.spark.compat.Unchecked;
@@ -21,6 +22,7 @@ import java.net.InetAddress;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.SparkException;
@@ -28,11 +30,10 @@ import org.apache.spark.shuffle.IndexShuffleBlockResolver;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
 import org.apache.spark.storage.BlockManagerId;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** What the manager runs where tasks run. In local mode that is the driver, and it has no UCX. */
 public final class ExecutorSide {
-  private static final Logger LOG = LoggerFactory.getLogger(ExecutorSide.class);
+  private static final Logger LOG = Loggers.of(ExecutorSide.class);
 
   private final SparkConf conf;
   private final Settings settings;
@@ -57,7 +58,11 @@ public final class ExecutorSide {
         .ifPresent(rule -> network.complete(new Network.NettyOnly(rule.reason())));
     startup.inBackground(
         () -> {
-          startup.awaitEnv(manager).ifPresent(this::start);
+          try {
+            startup.awaitEnv(manager).ifPresent(this::start);
+          } catch (Throwable e) { // Uncaught, it would end the executor.
+            giveUp(e, reason -> {});
+          }
           network.complete(new Network.NettyOnly("The driver's directory never answered."));
         });
   }
@@ -128,40 +133,46 @@ public final class ExecutorSide {
     if (self.isEmpty() || client.isEmpty()) {
       return;
     }
-    reporter.start(report -> client.get().report(self.get(), report));
-    if (!network.isDone()) {
-      startTransport(env, self.get(), client.get());
+    try {
+      reporter.start(report -> client.get().report(self.get(), report));
+      if (!network.isDone()) {
+        startTransport(env, self.get(), client.get());
+      }
+    } catch (Throwable e) {
+      giveUp(e, reason -> client.get().publishWithoutUcx(env.executorId(), reason));
     }
     MetricSource.register(env, Metric.ofExecutor(), () -> new Overview(report(), List.of()));
   }
 
-  private void startTransport(SparkEnv env, BlockManagerId self, DriverClient client) {
-    try {
-      TransportBuilder builder =
-          Transport.builder(self.executorId())
-              .application(conf.getAppId())
-              .host(InetAddress.getByName(self.host()))
-              .settings(settings)
-              .directory(client)
-              .serve(files.own())
-              .metrics(metrics);
-      if (env.securityManager().isAuthenticationEnabled()) {
-        builder.secret(env.securityManager().getSecretKey().getBytes(UTF_8));
-      }
-      Transport transport = builder.start();
-      if (network.complete(new Network.Ucx(transport, client))) {
-        LOG.info("Executor {} serves shuffle blocks over UCX.", self.executorId());
-      } else {
-        transport.close(); // The executor stopped meanwhile.
-      }
-    } catch (IOException | RuntimeException | LinkageError e) {
-      // Uncaught, it would reach Spark's handler, which ends the executor.
-      String reason = e instanceof IOException ? String.valueOf(e.getMessage()) : e.toString();
-      if (network.complete(new Network.NettyOnly(reason))) {
-        LOG.warn("Executor {} cannot use UCX: {}", self.executorId(), reason);
-        LOG.debug("UCX did not start.", e);
-        client.publishWithoutUcx(self.executorId(), reason);
-      }
+  private void startTransport(SparkEnv env, BlockManagerId self, DriverClient client)
+      throws IOException {
+    TransportBuilder builder =
+        Transport.builder(self.executorId())
+            .application(conf.getAppId())
+            .host(InetAddress.getByName(self.host()))
+            .settings(settings)
+            .directory(client)
+            .serve(files.own())
+            .metrics(metrics);
+    if (env.securityManager().isAuthenticationEnabled()) {
+      builder.secret(env.securityManager().getSecretKey().getBytes(UTF_8));
+    }
+    Transport transport = builder.start();
+    if (network.complete(new Network.Ucx(transport, client))) {
+      LOG.info("Executor {} serves shuffle blocks over UCX.", self.executorId());
+    } else {
+      transport.close(); // The executor stopped meanwhile.
+    }
+  }
+
+  /** Sends this executor's readers to Netty, and through {@code publish} those of the others. */
+  private void giveUp(Throwable cause, Consumer<String> publish) {
+    String reason =
+        cause instanceof IOException ? String.valueOf(cause.getMessage()) : cause.toString();
+    LOG.debug("UCX did not start.", cause);
+    if (network.complete(new Network.NettyOnly(reason))) {
+      LOG.warn("Executor {} cannot use UCX: {}", conf.get("spark.executor.id", "?"), reason);
+      publish.accept(reason);
     }
   }
 }

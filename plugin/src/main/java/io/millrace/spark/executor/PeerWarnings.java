@@ -3,16 +3,16 @@ package io.millrace.spark.executor;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.millrace.fetch.Outcome;
+import io.millrace.log.Loggers;
 import io.millrace.wire.Cause;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.storage.BlockManagerId;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Says why a peer's blocks take Netty: once for each cause, until UCX works with it again. */
 public final class PeerWarnings {
-  private static final Logger LOG = LoggerFactory.getLogger(PeerWarnings.class);
+  private static final Logger LOG = Loggers.of(PeerWarnings.class);
   private static final int PEERS_KEPT = 10_000;
 
   private final Cache<String, Set<Cause>> said =

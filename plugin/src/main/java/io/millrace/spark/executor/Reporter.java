@@ -1,5 +1,6 @@
 package io.millrace.spark.executor;
 
+import io.millrace.log.Loggers;
 import io.millrace.metrics.Counter;
 import io.millrace.metrics.Metrics;
 import io.millrace.spark.report.Fallbacks;
@@ -19,14 +20,13 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Keeps an executor's report, and sends it when it has changed: once a second, and as each reader
  * ends, so that the driver's sums are whole when a job is. No failure here reaches a task.
  */
 final class Reporter {
-  private static final Logger LOG = LoggerFactory.getLogger(Reporter.class);
+  private static final Logger LOG = Loggers.of(Reporter.class);
 
   private final Metrics metrics;
   private final Supplier<Optional<State>> state;

@@ -4,6 +4,7 @@ import com.codahale.metrics.CachedGauge;
 import com.codahale.metrics.Counter;
 import com.codahale.metrics.Gauge;
 import com.codahale.metrics.MetricRegistry;
+import io.millrace.log.Loggers;
 import io.millrace.spark.report.Overview;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -12,11 +13,10 @@ import java.util.function.Supplier;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.metrics.source.Source;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The source "millrace" of Spark's metrics system. Its names are fixed, whatever the executors. */
 public final class MetricSource implements Source {
-  private static final Logger LOG = LoggerFactory.getLogger(MetricSource.class);
+  private static final Logger LOG = Loggers.of(MetricSource.class);
 
   /** A sink reads the metrics one by one, and should cost one sum, not one for each. */
   private static final long CACHE_MILLIS = 200;

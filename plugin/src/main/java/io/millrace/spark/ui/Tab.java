@@ -1,5 +1,6 @@
 package io.millrace.spark.ui;
 
+import io.millrace.log.Loggers;
 import io.millrace.spark.compat.SparkVersion;
 import io.millrace.spark.report.Overview;
 import java.io.IOException;
@@ -8,11 +9,10 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.ui.SparkUI;
 import org.apache.spark.ui.SparkUITab;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The "Millrace" tab. Spark puts its own filters and access rules before it, as for any tab. */
 public final class Tab {
-  private static final Logger LOG = LoggerFactory.getLogger(Tab.class);
+  private static final Logger LOG = Loggers.of(Tab.class);
 
   private Tab() {}
 

@@ -1,5 +1,6 @@
 package io.millrace.spark.write;
 
+import io.millrace.log.Loggers;
 import java.io.BufferedOutputStream;
 import java.io.File;
 import java.io.FileOutputStream;
@@ -9,14 +10,13 @@ import java.util.zip.Checksum;
 import org.apache.spark.network.util.JavaUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * A temporary file that gets a block for each partition in turn, and notes their lengths and
  * checksums. Closing deletes it, unless it was renamed.
  */
 final class BlockFile implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(BlockFile.class);
+  private static final Logger LOG = Loggers.of(BlockFile.class);
   private static final int BUFFER_BYTES = 128 * 1024;
 
   private final File path;

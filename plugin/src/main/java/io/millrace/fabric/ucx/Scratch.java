@@ -1,0 +1,35 @@
+package io.millrace.fabric.ucx;
+
+import com.sun.jna.Pointer;
+import java.nio.ByteBuffer;
+
+/**
+ * Zeroed native memory for the length of a call. JNA's own cannot be closed before 5.12, and an
+ * older JNA, as from Hadoop, may stand before ours on the class path.
+ */
+final class Scratch implements AutoCloseable {
+  private final Pointer pointer;
+  private final int size;
+
+  Scratch(int size) {
+    Pointer memory = Libc.calloc(1, size);
+    if (memory == null) {
+      throw new OutOfMemoryError("There is no room for %d native bytes.".formatted(size));
+    }
+    this.pointer = memory;
+    this.size = size;
+  }
+
+  Pointer pointer() {
+    return pointer;
+  }
+
+  ByteBuffer bytes() {
+    return pointer.getByteBuffer(0, size);
+  }
+
+  @Override
+  public void close() {
+    Libc.free(pointer);
+  }
+}
