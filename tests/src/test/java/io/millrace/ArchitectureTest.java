@@ -1,18 +1,27 @@
 package io.millrace;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static java.util.Map.entry;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.Dependency;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.slf4j.LoggerFactory;
 
 /** The package rules of docs/architecture.md. */
 class ArchitectureTest {
@@ -20,6 +29,7 @@ class ArchitectureTest {
   private static final List<String> ORDER =
       List.of(
           "api",
+          "log",
           "config",
           "metrics",
           "loop",
@@ -34,6 +44,24 @@ class ArchitectureTest {
           "transport",
           "spark",
           "tools");
+
+  /** What each package under spark may import from the others. The manager may use all. */
+  private static final Map<String, Set<String>> UNDER_SPARK =
+      Map.ofEntries(
+          entry("compat", Set.of()),
+          entry("report", Set.of()),
+          entry("metrics", Set.of("report")),
+          entry("ui", Set.of("compat", "report")),
+          entry("driver", Set.of("compat", "report", "metrics", "ui")),
+          entry("executor", Set.of("compat", "report", "metrics", "driver")),
+          entry("codec", Set.of("compat")),
+          entry("combine", Set.of("compat")),
+          entry("write", Set.of("compat", "codec", "combine")),
+          entry("source", Set.of("compat", "codec", "report", "executor")),
+          entry("decode", Set.of("compat", "codec", "executor", "source")),
+          entry("read", Set.of("compat", "codec", "combine", "source", "decode")));
+
+  private static final String SPARK = "io.millrace.spark";
 
   static final JavaClasses PRODUCT =
       new ClassFileImporter()
@@ -52,6 +80,49 @@ class ArchitectureTest {
     }
     assertThat(PRODUCT).hasSizeGreaterThan(50);
     assertThat(violations).isEmpty();
+  }
+
+  @Test
+  void eachPackageUnderSparkImportsOnlyThoseThatItsRowNames() {
+    List<JavaClass> classes =
+        PRODUCT.stream().filter(type -> type.getPackageName().startsWith(SPARK + ".")).toList();
+
+    assertThat(classes).hasSizeGreaterThan(50);
+    assertThat(classes.stream().map(ArchitectureTest::underSpark)).isSubsetOf(UNDER_SPARK.keySet());
+    assertThat(
+            classes.stream()
+                .flatMap(from -> from.getDirectDependenciesFromSelf().stream())
+                .filter(ArchitectureTest::leavesItsRowUnderSpark)
+                .map(Dependency::getDescription))
+        .isEmpty();
+  }
+
+  @Test
+  void theManualHasTheSameRowsUnderSpark() throws IOException {
+    Map<String, Set<String>> rows =
+        Files.readAllLines(Path.of("..", "docs", "architecture.md")).stream()
+            .dropWhile(line -> !line.startsWith("| package under `spark`"))
+            .takeWhile(line -> line.startsWith("|"))
+            .skip(2)
+            .map(line -> line.replace("`", "").split(" *\\| *", -1))
+            .collect(
+                toMap(
+                    cells -> cells[1],
+                    cells -> cells[3].isEmpty() ? Set.of() : Set.of(cells[3].split(", ", -1))));
+
+    assertThat(rows).isEqualTo(UNDER_SPARK);
+  }
+
+  @Test
+  void loggersComeFromOnePlace() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.millrace.log")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(LoggerFactory.class)
+        .because("only those of Loggers.of are heard under userClassPathFirst")
+        .check(PRODUCT);
   }
 
   @ParameterizedTest
@@ -86,6 +157,19 @@ class ArchitectureTest {
         .orShould()
         .callMethod(System.class, "currentTimeMillis")
         .check(PRODUCT);
+  }
+
+  private static boolean leavesItsRowUnderSpark(Dependency dependency) {
+    JavaClass target = dependency.getTargetClass().getBaseComponentType();
+    String from = underSpark(dependency.getOriginClass());
+    return target.getPackageName().startsWith(SPARK)
+        && !underSpark(target).equals(from)
+        && !UNDER_SPARK.get(from).contains(underSpark(target));
+  }
+
+  /** Such as "write"; for the manager, the whole name of its package. */
+  private static String underSpark(JavaClass type) {
+    return type.getPackageName().replace(SPARK + ".", "");
   }
 
   /** The last row that holds the class, so that fabric.ucx is not taken for fabric; or -1. */
