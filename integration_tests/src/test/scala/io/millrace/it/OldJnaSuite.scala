@@ -22,9 +22,11 @@ class OldJnaSuite extends AnyFunSuite {
       val jars = Array(OldJna.jar(version), Paths.get(Launch.Jar)).map(_.toUri.toURL)
       val loader = new URLClassLoader(jars, ClassLoader.getPlatformClassLoader)
       val linker = new Linker(loader)
-      try
-        assert(users.nonEmpty && users.flatMap(linker.faultsOf).filter(_.contains("/jna/")) == Nil)
-      finally loader.close()
+      val faults =
+        try users.flatMap(linker.faultsOf).filter(_.contains("com/sun/jna/"))
+        finally loader.close()
+      assert(users.nonEmpty)
+      if (faults.nonEmpty) fail(faults.mkString("\n"))
     }
   }
 }
