@@ -1,0 +1,103 @@
+package io.millrace.differ
+
+import scala.collection.JavaConverters._
+
+import org.apache.commons.lang3.exception.ExceptionUtils
+import org.apache.spark.{DifferInternals, SparkConf, SparkContext, SparkEnv}
+import org.apache.spark.sql.SparkSession
+import org.slf4j.LoggerFactory
+
+/** A Spark application that runs the cases of one `Settings`, one at a time. */
+final class Application(val settings: Settings, manager: String) extends AutoCloseable {
+  private val sc = new SparkContext(
+    new SparkConf()
+      .setMaster(settings.master)
+      .setAppName("differ")
+      .set("spark.shuffle.manager", manager)
+      .setAll(Application.Fixed ++ settings.conf)
+  )
+  private lazy val spark = SparkSession.builder().getOrCreate()
+  private val recorder = new Recorder(sc)
+
+  DifferInternals.stopStatusListener(sc)
+  sc.addSparkListener(recorder)
+
+  // This shuffle also makes Spark choose its codec, before any program changes a live setting.
+  private val managers = Application.managersInTasks(sc)
+  require(managers == Set(manager), s"Tasks use $managers in place of $manager.")
+  recorder.take()
+
+  def run(testCase: Case): Outcome = withLive(testCase.live) {
+    DifferInternals.restartRddIds(sc)
+    try {
+      val records = testCase.program match {
+        case program: RddProgram => RddRunner.run(sc, program)
+        case program: SqlProgram => SqlRunner.run(spark, program)
+      }
+      Outcome.Finished(records, recorder.take())
+    } catch {
+      case e: Exception =>
+        LoggerFactory.getLogger(getClass).error(testCase.describe.mkString("Failed: ", "; ", ""), e)
+        sc.cancelAllJobs()
+        recorder.take()
+        Application.failure(e)
+    }
+  }
+
+  private def withLive[T](changes: Conf)(code: => T): T = {
+    val conf = SparkEnv.get.conf
+    val before = changes.keys.toList.map(key => key -> conf.getOption(key))
+    conf.setAll(changes)
+    try code
+    finally before.foreach { case (key, value) => value.fold(conf.remove(key))(conf.set(key, _)) }
+  }
+
+  override def close(): Unit = {
+    sc.stop()
+    SparkSession.clearActiveSession()
+    SparkSession.clearDefaultSession()
+  }
+}
+
+private object Application {
+  private val Fixed: Conf = Map(
+    // Every remote byte crosses UCX, on loopback.
+    "spark.shuffle.ucx.fallback.enabled" -> "false",
+    "spark.shuffle.ucx.devices" -> "lo",
+    "spark.shuffle.readHostLocalDisk" -> "false",
+    "spark.driver.host" -> "127.0.0.1",
+    "spark.scheduler.minRegisteredResourcesRatio" -> "1",
+    "spark.cores.max" -> "2",
+    "spark.task.maxFailures" -> "2",
+    // For answers that repeat. A heartbeat updates the metrics of a reader that stopped early.
+    "spark.executor.heartbeatInterval" -> "1h",
+    "spark.network.timeout" -> "2h",
+    "spark.shuffle.reduceLocality.enabled" -> "false",
+    "spark.sql.autoBroadcastJoinThreshold" -> "-1",
+    "spark.sql.datetime.java8API.enabled" -> "true",
+    // For speed.
+    "spark.ui.enabled" -> "false",
+    "spark.broadcast.blockSize" -> "32k",
+    "spark.broadcast.compress" -> "false",
+    "spark.buffer.pageSize" -> "256k",
+    "spark.diskStore.subDirectories" -> "2",
+    "spark.sql.artifact.isolation.enabled" -> "false",
+    "spark.sql.codegen.cache.maxEntries" -> "2000",
+    "spark.sql.ui.explainMode" -> "simple",
+    "spark.io.encryption.commons.config.cipher.classes" ->
+      "org.apache.commons.crypto.cipher.JceCipher",
+    "spark.io.encryption.commons.config.secure.random.classes" ->
+      "org.apache.commons.crypto.random.JavaCryptoRandom"
+  )
+
+  private def managersInTasks(sc: SparkContext): Set[String] =
+    sc.parallelize(0 to 1, 2).map(_ => DifferInternals.shuffleManager).distinct(1).collect().toSet
+
+  private def failure(e: Exception): Outcome.Failed = {
+    val causes = ExceptionUtils.getThrowableList(e).asScala.map(_.toString)
+    Outcome.Failed(
+      causes.last.takeWhile(_ != '\n').take(400),
+      outOfMemory = causes.exists(_.contains("OutOfMemoryError"))
+    )
+  }
+}

@@ -1,0 +1,36 @@
+package io.millrace.differ
+
+/** Makes the case of a seed. The seeds of a batch share their settings, and so an application. */
+final class Generator(spark4: Boolean, executors: Boolean) {
+  def batchOf(seed: Long): Long = Math.floorDiv(seed, Generator.BatchSize)
+
+  def apply(seed: Long): Case = {
+    // The complement, so that a batch's dice are no seed's.
+    val settings = SettingsGenerator.atStart(new Dice(~batchOf(seed)))
+    val dice = new Dice(seed)
+    val program =
+      if (dice.percent(18)) new SqlGenerator(dice, settings, spark4).program()
+      else new RddGenerator(dice, settings).program()
+    // Executors have their own SparkConf, and read blocks in the order of their arrival.
+    if (executors) Case(settings.copy(master = Settings.Executors), program).orderFree
+    else Case(settings, program, SettingsGenerator.live(dice, settings))
+  }
+}
+
+object Generator {
+  val BatchSize = 40L
+
+  /** Mostly a few. Many are enough to outgrow small tables, and to spill under tight memory. */
+  def rowsPerMap(dice: Dice, settings: Settings, many: Int): Int = {
+    val rows = dice.weighted(
+      2 -> 0,
+      10 -> 1,
+      61 -> dice.between(2, 12),
+      20 -> dice.between(13, 100),
+      6 -> dice.between(101, 1500),
+      1 -> dice.between(many / 4, many)
+    )
+    // Each spill is a file.
+    settings.recordsPerSpill.fold(rows)(records => rows.min(records * 8))
+  }
+}

@@ -1,0 +1,39 @@
+package io.millrace.differ
+
+import scala.collection.mutable
+
+/** Counts the verdicts of a search. */
+final class Summary {
+  private val start = System.nanoTime()
+  private val seedsByVerdict = mutable.TreeMap.empty[String, Vector[Long]]
+  private var differences = 0
+  private var bytesRead = 0L
+  private var remoteBytesRead = 0L
+
+  def add(seed: Long, verdict: Verdict, millrace: Outcome): Unit = {
+    seedsByVerdict(verdict.name) = seedsByVerdict.getOrElse(verdict.name, Vector.empty) :+ seed
+    if (verdict.isInstanceOf[Verdict.Differs]) differences += 1
+    Some(millrace).collect { case finished: Outcome.Finished =>
+      bytesRead += finished.total(_.bytesRead)
+      remoteBytesRead += finished.total(_.remoteBytesRead)
+    }
+  }
+
+  def programs: Int = seedsByVerdict.values.map(_.size).sum
+
+  def hasDifference: Boolean = differences > 0
+
+  def progress: String = {
+    val seconds = (System.nanoTime() - start) / 1e9
+    f"$programs programs in $seconds%.0f s, ${programs / seconds}%.1f a second; $differences differ."
+  }
+
+  def lines: Seq[String] = {
+    val verdicts = seedsByVerdict.toList.map { case (name, seeds) =>
+      val shown = seeds.take(12).mkString(" ") + (if (seeds.size > 12) " ..." else "")
+      f"${seeds.size}%7d  $name" + (if (name == Verdict.Same.name) "" else s" (seeds $shown)")
+    }
+    progress :: verdicts :::
+      List(f"Millrace read $bytesRead%,d bytes, $remoteBytesRead%,d of them from another executor.")
+  }
+}

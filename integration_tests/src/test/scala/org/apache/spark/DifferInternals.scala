@@ -1,0 +1,32 @@
+package org.apache.spark
+
+import java.util.concurrent.atomic.AtomicInteger
+
+import org.apache.commons.lang3.reflect.FieldUtils
+import org.apache.spark.rdd.{DeterministicLevel, RDD}
+import org.apache.spark.scheduler.SparkListenerEvent
+import org.apache.spark.shuffle.FetchFailedException
+
+/** What `io.millrace.differ` needs of Spark that only its own packages may see. */
+object DifferInternals {
+  def post(sc: SparkContext, event: SparkListenerEvent): Unit = sc.listenerBus.post(event)
+
+  /** The UI's bookkeeping runs even when the UI is off. */
+  def stopStatusListener(sc: SparkContext): Unit =
+    sc.statusStore.listener.foreach(sc.removeSparkListener)
+
+  /** A range partitioner seeds its sample with an RDD's id, which must not depend on earlier jobs. */
+  def restartRddIds(sc: SparkContext): Unit =
+    FieldUtils.readField(sc, "nextRddId", true).asInstanceOf[AtomicInteger].set(0)
+
+  def isIndeterminate(rdd: RDD[_]): Boolean =
+    rdd.outputDeterministicLevel == DeterministicLevel.INDETERMINATE
+
+  /** Blames this executor, so that Spark computes its map outputs again. */
+  def failFetch(shuffleId: Int): Nothing = {
+    val here = SparkEnv.get.blockManager.shuffleServerId
+    throw new FetchFailedException(here, shuffleId, 0L, 0, 0, "The program fails this fetch.")
+  }
+
+  def shuffleManager: String = SparkEnv.get.shuffleManager.getClass.getName
+}
