@@ -32,7 +32,7 @@ final class RddGenerator(dice: Dice, settings: Settings) {
   }
 
   private def shuffle(): Shuffle = {
-    val raw = Raw(oneOf(NoAggregator, ReduceSide, BothSides), percent(60), percent(15))
+    val raw = Raw(oneOf(NoAggregator, ReduceSide, BothSides), percent(60), percent(8))
     val operation = weighted(
       3 -> ReduceByKey,
       2 -> CombineByKey,

@@ -2,6 +2,7 @@ package io.millrace.differ
 
 import scala.collection.mutable.ArrayBuffer
 
+import io.millrace.differ.Jobs.collect
 import io.millrace.differ.RddData.{KeyOrdering, Placer}
 import io.millrace.differ.RddProgram._
 import org.apache.spark.{Aggregator, SparkContext}
@@ -22,7 +23,7 @@ object RddRunner {
 
   def run(sc: SparkContext, program: RddProgram): Records = {
     val input = program.input
-    val source = sc.parallelize(0 until input.maps, input.maps).flatMap(RddData.rows(input, _))
+    val source = Jobs.source(sc, input.maps)(RddData.rows(input, _))
     val rows = program.steps.foldLeft(source)(apply(_, _, input))
     program.ending match {
       case Take(count) => Records.of(0, rows.take(count).toVector)
@@ -36,11 +37,6 @@ object RddRunner {
         if (sorted) collect(rows.mapPartitions(withKeyRanks)) else collect(rows)
     }
   }
-
-  def collect[T](rows: RDD[T]): Records = rows
-    .mapPartitionsWithIndex((partition, all) => Iterator(Records.of(partition, all.toVector)))
-    .collect()
-    .foldLeft(Records.Empty)(_ ++ _)
 
   private def withKeyRanks(rows: Iterator[(Any, Any)]): Iterator[(Int, (Any, Any))] = {
     var previous: Any = null

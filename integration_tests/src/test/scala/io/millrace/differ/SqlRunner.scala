@@ -18,9 +18,9 @@ object SqlRunner {
     try {
       program.conf.foreach { case (key, value) => spark.conf.set(key, value) }
       val table = program.table
-      val maps = spark.sparkContext.parallelize(0 until table.maps, table.maps)
+      val maps = Jobs.source(spark.sparkContext, table.maps)(SqlData.rows(table, _))
       val source =
-        spark.createDataFrame(maps.flatMap(SqlData.rows(table, _)), StructType.fromDDL(table.ddl))
+        spark.createDataFrame(maps, StructType.fromDDL(table.ddl))
       finish(program.steps.foldLeft(source)(apply(_, _, table)), program.ending)
     } finally program.conf.keys.foreach(spark.conf.unset)
 
@@ -65,7 +65,7 @@ object SqlRunner {
       case Take(count) => Records.of(0, rows.take(count).toVector)
       case FailFetch => keeping(Retries.failFetch(internal, 1), schema)(_.copy())
       case KeepBytes =>
-        RddRunner.collect(internal.map(row => safe(row).asInstanceOf[UnsafeRow].getBytes))
+        Jobs.collect(internal.map(row => safe(row).asInstanceOf[UnsafeRow].getBytes))
       case KeepFields => keeping(internal, schema)(r => InternalRow.fromSeq(safe(r).toSeq(schema)))
       case KeepRows => keeping(internal, schema)(safe)
     }
@@ -79,7 +79,7 @@ object SqlRunner {
   /** Looks at what was kept of each row only when its partition has ended. */
   private def keeping(rows: RDD[InternalRow], schema: StructType)(
       keep: InternalRow => InternalRow
-  ): Records = RddRunner.collect(rows.mapPartitions { all =>
+  ): Records = Jobs.collect(rows.mapPartitions { all =>
     val toRow = CatalystTypeConverters.createToScalaConverter(schema)
     all.map(keep).toVector.iterator.map(toRow(_).asInstanceOf[Row])
   })

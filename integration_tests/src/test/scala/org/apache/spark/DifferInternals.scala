@@ -2,7 +2,7 @@ package org.apache.spark
 
 import java.util.concurrent.atomic.AtomicInteger
 
-import org.apache.commons.lang3.reflect.FieldUtils
+import org.apache.commons.lang3.reflect.{FieldUtils, MethodUtils}
 import org.apache.spark.rdd.{DeterministicLevel, RDD}
 import org.apache.spark.scheduler.SparkListenerEvent
 import org.apache.spark.shuffle.FetchFailedException
@@ -16,8 +16,10 @@ object DifferInternals {
     sc.statusStore.listener.foreach(sc.removeSparkListener)
 
   /** A range partitioner seeds its sample with an RDD's id, which must not depend on earlier jobs. */
-  def restartRddIds(sc: SparkContext): Unit =
+  def restartRddIds(sc: SparkContext): Unit = {
     FieldUtils.readField(sc, "nextRddId", true).asInstanceOf[AtomicInteger].set(0)
+    MethodUtils.invokeMethod(sc.dagScheduler, true, "clearCacheLocs")
+  }
 
   def isIndeterminate(rdd: RDD[_]): Boolean =
     rdd.outputDeterministicLevel == DeterministicLevel.INDETERMINATE
