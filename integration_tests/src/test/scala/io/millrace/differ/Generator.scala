@@ -9,7 +9,7 @@ final class Generator(spark4: Boolean, executors: Boolean) {
     val settings = SettingsGenerator.atStart(new Dice(~batchOf(seed)))
     val dice = new Dice(seed)
     val program =
-      if (dice.percent(18)) new SqlGenerator(dice, settings, spark4).program()
+      if (dice.percent(16)) new SqlGenerator(dice, settings, spark4).program()
       else new RddGenerator(dice, settings).program()
     // Executors have their own SparkConf, and read blocks in the order of their arrival.
     if (executors) Case(settings.copy(master = Settings.Executors), program).orderFree
@@ -19,6 +19,10 @@ final class Generator(spark4: Boolean, executors: Boolean) {
 
 object Generator {
   val BatchSize = 40L
+
+  /** The weight of thousands of partitions. Stock Spark is very slow to merge their spills. */
+  def widest(settings: Settings): Int =
+    if (settings.recordsPerSpill.isEmpty && !settings.tightMemory) 5 else 0
 
   /** Mostly a few. Many are enough to outgrow small tables, and to spill under tight memory. */
   def rowsPerMap(dice: Dice, settings: Settings, many: Int): Int = {

@@ -17,8 +17,13 @@ final class Options {
   @Flag(names = Array("--count"), paramLabel = "N", description = Array("Default: 320 seeds."))
   var count: Int = 320
 
-  @Flag(names = Array("--seed"), description = Array("Runs and prints this seed alone."))
-  var seed: java.lang.Long = _
+  @Flag(
+    names = Array("--seed"),
+    paramLabel = "SEED",
+    split = ",",
+    description = Array("Prints and runs these seeds alone.")
+  )
+  var chosen: Array[Long] = Array.empty
 
   @Flag(names = Array("--spark"), paramLabel = "VERSION", description = Array("Such as 4.1.2."))
   var spark: String = _
@@ -48,7 +53,7 @@ final class Options {
   @Flag(names = Array("-h", "--help"), usageHelp = true, description = Array("Prints this."))
   var help: Boolean = false
 
-  def seeds: Seq[Long] = if (seed == null) first until first + count else Seq(seed.longValue)
+  def seeds: Seq[Long] = if (chosen.isEmpty) first until first + count else chosen.toList
 
   def jar: Path = Option(otherJar).getOrElse(Paths.get(sys.env("MILLRACE_JAR"))).toAbsolutePath
 

@@ -50,9 +50,7 @@ final class RddGenerator(dice: Dice, settings: Settings) {
       660 -> between(2, 4),
       50 -> between(5, 40),
       35 -> oneOf(200, 201),
-      // Stock Spark takes minutes to merge spills of so many partitions.
-      (if (settings.recordsPerSpill.isEmpty && !settings.tightMemory) 5 else 0) ->
-        oneOf(2001, 50000)
+      Generator.widest(settings) -> oneOf(2001, 50000)
     )
     val placement = operation match {
       case Distinct | SortByKey | Repartition => Hashed

@@ -29,7 +29,8 @@ final class Search(options: Options, logs: Path) extends AutoCloseable {
 
   private def runBatch(seeds: Seq[Long]): Unit = {
     val cases = seeds.toVector.map(generator(_))
-    if (options.seed != null) println(indented(cases.head.describe))
+    if (options.chosen.nonEmpty)
+      seeds.foreach(seed => println(s"Case $seed:\n${indented(generator(seed).describe)}"))
     val ofStock = Future(blocking(cases.map(stock.run)))
     val actual = cases.map(millrace.run)
     // Each case has its own time limit.

@@ -11,13 +11,15 @@ final class Trial(stock: Case => Outcome, millrace: Case => Outcome) {
       case differs @ Differs(OtherRecords | OtherOrder | OtherMetrics, _) if testCase.ordered =>
         if (Judge.spilledUnderPressure(testCase, expected, actual))
           withoutOrder(testCase, SpilledUnderPressure)
-        else if (!repeats(testCase, expected)) withoutOrder(testCase, StockVaries)
+        else if (!repeats(stock, testCase, expected)) withoutOrder(testCase, StockVaries)
+        else if (differs.kind == OtherOrder && !repeats(millrace, testCase, actual))
+          differs.copy(kind = UnsteadyOrder)
         else differs
       case verdict => verdict
     }
 
-  private def repeats(testCase: Case, expected: Outcome): Boolean =
-    (1 to Trial.Repeats).forall(_ => Judge(testCase, expected, stock(testCase)) == Same)
+  private def repeats(side: Case => Outcome, testCase: Case, first: Outcome): Boolean =
+    (1 to Trial.Repeats).forall(_ => Judge(testCase, first, side(testCase)) == Same)
 
   private def withoutOrder(testCase: Case, allowance: Allowance): Verdict =
     apply(testCase.orderFree) match {

@@ -16,6 +16,7 @@ object Verdict {
   case object OnlyMillraceFails extends Kind("only Millrace fails")
   case object OtherRecords extends Kind("records")
   case object OtherOrder extends Kind("order")
+  case object UnsteadyOrder extends Kind("order, and Millrace's changes from run to run")
   case object OtherMetrics extends Kind("task metrics")
 
   /** docs/differ.md gives the reason for each. */

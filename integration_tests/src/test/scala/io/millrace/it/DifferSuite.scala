@@ -74,6 +74,11 @@ class DifferSuite extends AnyFunSuite {
     assert(against(answer(2, 1)) == Allowed(StockVaries))
   }
 
+  test("an order that changes from run to run is a kind of its own") {
+    val trial = new Trial(_ => answer(1, 2, 3), _ => answer(3, 2, 1))
+    assert(kindOf(trial.settle(plain, answer(1, 2, 3), answer(2, 1, 3))).contains(UnsteadyOrder))
+  }
+
   test("a spill excuses an order only under tight memory, and never a record") {
     def trial(millrace: Finished) = new Trial(_ => answer(1, 2), _ => millrace)
     assert(trial(spilling(answer(2, 1)))(tight) == Allowed(SpilledUnderPressure))
