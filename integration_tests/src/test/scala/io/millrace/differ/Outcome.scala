@@ -57,7 +57,10 @@ object Records {
       records.size.toLong,
       records.iterator.map(record => hash(Rendering.orderFree(record))).sum,
       records.foldLeft(0L)((sum, record) => sum * 31 + hash(Rendering.exact(record))),
-      records.take(Shown).map(record => s"$partition: ${Rendering.exact(record).take(200)}").toVector
+      records
+        .take(Shown)
+        .map(record => s"$partition: ${Rendering.exact(record).take(200)}")
+        .toVector
     )
   }
 }

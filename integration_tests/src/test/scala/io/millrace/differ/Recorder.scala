@@ -7,7 +7,9 @@ import scala.collection.mutable
 import org.apache.spark.{DifferInternals, SparkContext, Success}
 import org.apache.spark.scheduler._
 
-/** Gathers the task metrics of one program at a time. Its state belongs to the listener's thread. */
+/**
+ * Gathers the task metrics of one program at a time. Its state belongs to the listener's thread.
+ */
 final class Recorder(sc: SparkContext) extends SparkListener {
   import Recorder.Take
 

@@ -53,7 +53,12 @@ final class SqlGenerator(dice: Dice, settings: Settings, spark4: Boolean) {
   )
 
   private def repartition(): Step = {
-    val partitions = weighted(350 -> 1, 605 -> between(2, 4), 40 -> oneOf(200, 201), Generator.widest(settings) -> 2001)
+    val partitions = weighted(
+      350 -> 1,
+      605 -> between(2, 4),
+      40 -> oneOf(200, 201),
+      Generator.widest(settings) -> 2001
+    )
     weighted(2 -> RoundRobin(partitions), 3 -> ByKey(partitions), 1 -> ByRange(partitions))
   }
 

@@ -8,7 +8,9 @@ import scala.reflect.ClassTag
 import org.apache.spark.SparkConf
 import org.apache.spark.serializer._
 
-/** A user's serializer: Java's, with a mark after the last object and a trailer that nobody reads. */
+/**
+ * A user's serializer: Java's, with a mark after the last object and a trailer that nobody reads.
+ */
 final class TrailerSerializer(conf: SparkConf) extends Serializer with Serializable {
   private val inner = new JavaSerializer(conf)
 

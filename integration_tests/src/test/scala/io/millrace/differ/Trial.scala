@@ -2,7 +2,9 @@ package io.millrace.differ
 
 import io.millrace.differ.Verdict._
 
-/** Settles a case. Where an order may differ, the records must still agree in its order-free form. */
+/**
+ * Settles a case. Where an order may differ, the records must still agree in its order-free form.
+ */
 final class Trial(stock: Case => Outcome, millrace: Case => Outcome) {
   def apply(testCase: Case): Verdict = settle(testCase, stock(testCase), millrace(testCase))
 

@@ -4,7 +4,7 @@ import java.io.IOException
 import java.lang.ProcessBuilder.Redirect
 import java.lang.management.ManagementFactory
 import java.net.{InetAddress, ServerSocket, Socket, SocketTimeoutException}
-import java.nio.file.{Files, Path}
+import java.nio.file.{Files, Path, Paths}
 import java.util.concurrent.TimeUnit
 
 import scala.collection.JavaConverters._
@@ -20,18 +20,21 @@ import org.apache.commons.io.FileUtils
 final class WorkerProcess(jar: Option[Path], directory: Path, limitSeconds: Int)
     extends AutoCloseable {
   private val scratch = directory.resolve("scratch")
+  private val jars = scratch.resolve("jars")
   private val output = directory.resolve("worker.out")
+  @volatile private var closed = false
   @volatile private var process = Option.empty[Process]
-  private var socket = Option.empty[Socket]
+  @volatile private var socket = Option.empty[Socket]
 
   def run(testCase: Case): Outcome =
     try {
-      if (socket.isEmpty) socket = Some(start())
-      Worker.send(socket.get, testCase)
-      Worker.receive[Outcome](socket.get)
+      val connection = socket.getOrElse(start())
+      socket = Some(connection)
+      Worker.send(connection, testCase)
+      Worker.receive[Outcome](connection)
     } catch {
       case e: IOException =>
-        close()
+        stop()
         val what =
           if (e.isInstanceOf[SocketTimeoutException]) s"gave no answer in $limitSeconds s"
           else "died"
@@ -39,10 +42,14 @@ final class WorkerProcess(jar: Option[Path], directory: Path, limitSeconds: Int)
     }
 
   private def start(): Socket = {
+    if (closed) throw new IOException("The search has ended.")
+    // A Spark home of its own, since executors work there and both sides give them the same names.
     Files.createDirectories(scratch)
+    Files.createSymbolicLink(jars, Paths.get(sys.env("SPARK_HOME"), "jars"))
     val server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress)
     try {
       val builder = new ProcessBuilder(command(server.getLocalPort).asJava)
+      builder.environment.put("SPARK_HOME", scratch.toString)
       builder.directory(directory.toFile).redirectErrorStream(true)
       process = Some(builder.redirectOutput(Redirect.appendTo(output.toFile)).start())
       server.setSoTimeout(limitSeconds * 1000)
@@ -77,7 +84,13 @@ final class WorkerProcess(jar: Option[Path], directory: Path, limitSeconds: Int)
       )
   }
 
+  /** Any thread may call this. No worker starts afterwards. */
   override def close(): Unit = {
+    closed = true
+    stop()
+  }
+
+  private def stop(): Unit = synchronized {
     process.foreach { worker =>
       val executors = worker.descendants.iterator.asScala.toList
       worker.destroyForcibly().waitFor(10, TimeUnit.SECONDS)
@@ -86,6 +99,7 @@ final class WorkerProcess(jar: Option[Path], directory: Path, limitSeconds: Int)
     socket.foreach(_.close())
     process = None
     socket = None
+    Files.deleteIfExists(jars)
     FileUtils.deleteQuietly(scratch.toFile)
   }
 }

@@ -64,7 +64,9 @@ class DifferSuite extends AnyFunSuite {
     ).foreach(counts => assert(judged(answer(1), counting(counts)).contains(OtherMetrics), counts))
     val smaller = counting(task.copy(bytesWritten = 90, bytesRead = 90))
     assert(Judge(plain, answer(1), smaller) == Same)
-    assert(judged(answer(1), smaller, caseOf()(Settings.Compress -> "false")).contains(OtherMetrics))
+    assert(
+      judged(answer(1), smaller, caseOf()(Settings.Compress -> "false")).contains(OtherMetrics)
+    )
   }
 
   test("another order is allowed only if stock Spark's does not repeat") {

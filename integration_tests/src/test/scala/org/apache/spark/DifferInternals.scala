@@ -15,7 +15,9 @@ object DifferInternals {
   def stopStatusListener(sc: SparkContext): Unit =
     sc.statusStore.listener.foreach(sc.removeSparkListener)
 
-  /** A range partitioner seeds its sample with an RDD's id, which must not depend on earlier jobs. */
+  /**
+   * A range partitioner seeds its sample with an RDD's id, which must not depend on earlier jobs.
+   */
   def restartRddIds(sc: SparkContext): Unit = {
     FieldUtils.readField(sc, "nextRddId", true).asInstanceOf[AtomicInteger].set(0)
     MethodUtils.invokeMethod(sc.dagScheduler, true, "clearCacheLocs")
