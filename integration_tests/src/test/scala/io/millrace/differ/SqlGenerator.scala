@@ -22,7 +22,8 @@ final class SqlGenerator(dice: Dice, settings: Settings, spark4: Boolean) {
     val rows = Generator.rowsPerMap(dice, settings, many = 10000)
     val key = Some(column(depth = 1)).filter(_.orderable).getOrElse(Atom("int"))
     val values = List.fill(below(4))(column(depth = 2))
-    Table(between(1, 3), rows, key, oneOf(1, 4, 12, 4 * rows + 1), values, below(1000))
+    val maps = if (rows <= 12 && percent(30)) between(4, 8) else between(1, 3)
+    Table(maps, rows, key, oneOf(1, 4, 12, 4 * rows + 1), values, below(1000))
   }
 
   private def column(depth: Int): Type =
@@ -46,7 +47,7 @@ final class SqlGenerator(dice: Dice, settings: Settings, spark4: Boolean) {
 
   private def shuffle(): Step = weighted(
     9 -> repartition(),
-    6 -> Aggregate(oneOf("min", "max", "first"), grouped = percent(65)),
+    6 -> Aggregate(oneOf("min", "max", "first"), grouped = percent(55)),
     2 -> Join(oneOf(Some("merge"), Some("shuffle_hash"), None)),
     2 -> OrderBy,
     1 -> Window
