@@ -1,0 +1,13 @@
+package io.millrace.it
+
+import io.millrace.it.odd.{MemoryJobs, Submission}
+import org.scalatest.DoNotDiscover
+import org.scalatest.funsuite.AnyFunSuite
+
+/** Through spark-submit, jobs that fill stock Spark's heap pass in the same heap. */
+@DoNotDiscover
+class MemorySuite extends AnyFunSuite {
+  MemoryJobs.all.foreach { job =>
+    test(job.name)(assert(Submission.answers(Submission.Tested, Seq(job))(job) == "true"))
+  }
+}
