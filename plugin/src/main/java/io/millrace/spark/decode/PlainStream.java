@@ -10,6 +10,9 @@ import io.millrace.spark.source.Sources;
 import io.millrace.wire.BlockId;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.HashSet;
 import java.util.Set;
 import org.apache.spark.SparkEnv;
@@ -31,6 +34,8 @@ import org.slf4j.Logger;
  */
 public final class PlainStream extends InputStream {
   private static final Logger LOG = Loggers.of(PlainStream.class);
+  private static final VarHandle INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
 
   private final Sources source;
   private final ReadTask task;
@@ -85,6 +90,24 @@ public final class PlainStream extends InputStream {
   /** It is short only at the end of a block, or of a frame where blocks share the stream. */
   @Override
   public int read(byte[] target, int offset, int length) {
+    if (length > limit - position) {
+      return readAcrossBuffers(target, offset, length);
+    }
+    System.arraycopy(buffer, position, target, offset, length);
+    position += length;
+    return length;
+  }
+
+  /** Four bytes as a big-endian number; negative if the stream ends first. */
+  public int readLength() {
+    if (limit - position < Integer.BYTES) {
+      return read() << 24 | read() << 16 | read() << 8 | read();
+    }
+    position += Integer.BYTES;
+    return (int) INTS.get(buffer, position - Integer.BYTES);
+  }
+
+  private int readAcrossBuffers(byte[] target, int offset, int length) {
     int done = 0;
     while (done < length && (position < limit || ((done == 0 || !shared) && fill()))) {
       int count = Math.min(length - done, limit - position);
@@ -92,7 +115,7 @@ public final class PlainStream extends InputStream {
       position += count;
       done += count;
     }
-    return done == 0 && length > 0 ? -1 : done;
+    return done == 0 ? -1 : done;
   }
 
   /** It is 0 only at the end, as for a file. */

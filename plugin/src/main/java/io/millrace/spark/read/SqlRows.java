@@ -4,7 +4,6 @@ import io.millrace.spark.compat.Unchecked;
 import io.millrace.spark.decode.PlainStream;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
-import java.nio.ByteBuffer;
 import org.apache.spark.serializer.SerializerInstance;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.unsafe.Platform;
@@ -28,7 +27,6 @@ final class SqlRows extends AbstractIterator<Tuple2<Object, Object>> {
   private final PlainStream plain;
   private final UnsafeRow row;
   private final Tuple2<Object, Object> record;
-  private final ByteBuffer length = ByteBuffer.allocate(Integer.BYTES);
   private byte[] bytes = new byte[FIRST_CAPACITY + SLACK];
 
   SqlRows(int fields, PlainStream plain) {
@@ -50,19 +48,14 @@ final class SqlRows extends AbstractIterator<Tuple2<Object, Object>> {
 
   @Override
   public Tuple2<Object, Object> next() {
-    readFully(length.array(), Integer.BYTES);
-    int size = length.getInt(0);
+    int size = plain.readLength();
     if (size > bytes.length - SLACK) {
       bytes = new byte[size + SLACK];
     }
-    readFully(bytes, size);
-    row.pointTo(bytes, Platform.BYTE_ARRAY_OFFSET, size);
-    return record;
-  }
-
-  private void readFully(byte[] target, int size) {
-    if (size < 0 || plain.read(target, 0, size) != size) {
+    if (size < 0 || plain.read(bytes, 0, size) != size) {
       throw Unchecked.raise(new EOFException("A shuffle block ends inside a row."));
     }
+    row.pointTo(bytes, Platform.BYTE_ARRAY_OFFSET, size);
+    return record;
   }
 }
