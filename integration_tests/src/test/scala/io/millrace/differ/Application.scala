@@ -96,7 +96,8 @@ private object Application {
   private def failure(e: Exception): Outcome.Failed = {
     val causes = ExceptionUtils.getThrowableList(e).asScala.map(_.toString)
     Outcome.Failed(
-      causes.last.takeWhile(_ != '\n').take(400),
+      // An aborted stage names its fetch failure on the second line.
+      causes.last.split('\n').take(2).mkString(" ").take(500),
       outOfMemory = causes.exists(_.contains("OutOfMemoryError"))
     )
   }
