@@ -52,6 +52,15 @@ class CombineSuite extends SparkSuite {
     assert(run.tasks.size == 2 && run.tasks.forall(_.taskMetrics.diskBytesSpilled > 0))
   }
 
+  test("a rare large value among a few hot keys is spilled") {
+    val cluster = fresh(Cluster.local("spark.memory.fraction" -> "0.01"))
+    val rows = cluster.sc.parallelize(0 until 40000, 1).map { n =>
+      if (n % 1000 == 500) (n, new Array[Byte](1000000)) else (n % 10, new Array[Byte](8))
+    }
+    val run = cluster.observe(rows.reduceByKey((first, _) => first, 1).count())
+    assert(run.result == 50 && run.tasks.head.taskMetrics.diskBytesSpilled > 0)
+  }
+
   test("values that another thread makes are spilled too") {
     val cluster = fresh(Cluster.local("spark.memory.fraction" -> "0.01"))
     val rows = cluster.sc.parallelize(0 until 1000, 1).map { n =>

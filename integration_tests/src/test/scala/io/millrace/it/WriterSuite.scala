@@ -102,6 +102,16 @@ class WriterSuite extends SparkSuite {
     assertWhole(cluster, shuffle)
   }
 
+  test("partitions without records add nothing to that budget") {
+    val cluster = fresh(Cluster.local())
+    val rows = watched(cluster).map { n =>
+      if (n == Rows / 3) require(shuffleFiles.size == 1, "2 MB of rows are still in memory")
+      row(200 * n)
+    }
+    val run = write(cluster, Writing.shuffle(rows, 200, new KryoSerializer(cluster.sc.getConf)))
+    assert(run.written(_.recordsWritten) == Rows)
+  }
+
   test("spark.shuffle.sync forces the output to the disk") {
     val cluster = fresh(Cluster.local())
     val forced = Seq(false, true).map { sync =>

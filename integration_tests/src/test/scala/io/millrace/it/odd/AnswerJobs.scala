@@ -45,6 +45,17 @@ object AnswerJobs {
         written(rows.reduceByKey(_ + _, 2)).shuffleWriteMetrics.recordsWritten
       )
     },
+    OddJob("equal keys of other hashes across spills", One, Writing.RecordsPerSpill -> "50") {
+      spark =>
+        val rows = spark.sparkContext.range(0, 102, 1, 1).map(n => (if (n < 51) -0.0 else 0.0, 1))
+        rows.reduceByKey(_ + _, 1).collect().toSeq
+    },
+    OddJob("the metrics of a reader that stops early", One) { spark =>
+      spark.conf.set("spark.sql.adaptive.enabled", "false")
+      val plan = spark.range(0, 80, 1, 8).repartition(1).queryExecution.executedPlan
+      plan.execute().mapPartitions(_.take(1)).count()
+      Seq("localBlocksFetched", "localBytesRead").map(plan.metrics(_).value)
+    },
     OddJob("a partitioner that counts its calls, and one that is never asked", One) { spark =>
       var calls = 0
       val inTurn = new By(3, _ => { calls += 1; calls % 3 })

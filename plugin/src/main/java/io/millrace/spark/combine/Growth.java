@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Spark's tables estimate their whole size about 90 times in their first 10,000 records, which
  * takes longer than combining them. This measures single entries, ten for each of those estimates,
- * and takes the records since the last for as large. Only when that calls for it does it estimate
- * the table.
+ * and takes the records since the last for as large. It estimates the table when that calls for it,
+ * and now and then for a rare large record that fell between two measures.
  */
 final class Growth {
   /** A slot in the table, an entry, and the pair that a writer files it under. */
@@ -21,11 +21,16 @@ final class Growth {
   /** Over a long run of records, Spark's ever rarer estimates are the cheaper ones. */
   private static final int MOST_ESTIMATES = 16;
 
+  /** Up to about this size Spark's estimates miss no entry, and cost little. */
+  private static final int FEW_KEYS = 100;
+
   private final AppendOnlyMap<?, ?> table;
   private final long limit;
   private long records;
   private long recordsMeasured;
   private long measureAt = 1;
+  private long lookAt = 100; // Until then, each record is measured.
+  private boolean onlyNumbers = true;
   private long keysMeasured;
   private long bound;
   private int estimates;
@@ -37,6 +42,7 @@ final class Growth {
 
   /** Counts a record that went into this combiner, and says whether the table may take no more. */
   boolean isFullAfter(@Nullable Object key, @Nullable Object combiner) {
+    onlyNumbers &= isNumber(key) && isNumber(combiner);
     if (++records < measureAt) {
       return false;
     }
@@ -47,11 +53,14 @@ final class Growth {
     keysMeasured = table.size();
     recordsMeasured = records;
     measureAt = records + 1 + records / 100;
-    if (bound < limit) {
+    if (bound >= limit) {
+      estimates++;
+    } else if (onlyNumbers || records < lookAt) {
       return false;
     }
+    lookAt = records + (table.size() <= FEW_KEYS ? records / 10 : records);
     bound = SizeEstimator.estimate(table);
-    return bound > limit / 2 || ++estimates == MOST_ESTIMATES;
+    return bound > limit / 2 || estimates == MOST_ESTIMATES;
   }
 
   private static long sizeOf(@Nullable Object value) {

@@ -16,6 +16,7 @@ final class FileSource implements BlockSource {
   private final Route route;
   private Extent extent = new Extent(0, 0);
   private int index;
+  private int counted;
   private long offset;
   private long had;
 
@@ -24,6 +25,26 @@ final class FileSource implements BlockSource {
     this.store = store;
     this.blocks = holding.blocks();
     this.route = route;
+    if (route == Route.LOCAL) {
+      countAll();
+    }
+  }
+
+  /** Spark's task metrics count an executor's own blocks at once, whether or not they are read. */
+  private void countAll() {
+    try {
+      for (Block block : blocks) {
+        count(store.describe(block.id()));
+      }
+    } catch (IOException e) {
+      // It fails the task only if the reader gets that far.
+    }
+  }
+
+  private void count(Extent next) {
+    counted++;
+    task.metrics().incLocalBlocksFetched(1);
+    task.metrics().incLocalBytesRead(next.length());
   }
 
   @Override
@@ -54,8 +75,9 @@ final class FileSource implements BlockSource {
 
   private void begin(Block block) throws IOException {
     extent = store.describe(block.id());
-    task.metrics().incLocalBlocksFetched(1);
-    task.metrics().incLocalBytesRead(extent.length());
+    if (index == counted) {
+      count(extent);
+    }
     task.usage().add(route, 1, extent.length());
   }
 

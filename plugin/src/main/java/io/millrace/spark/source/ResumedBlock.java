@@ -62,7 +62,7 @@ final class ResumedBlock implements BlockSource {
     int length = (int) Math.min(atMost, Slice.LARGEST_SPACE);
     ByteBuffer buffer = slice.space(length);
     try {
-      if (stream.readNBytes(buffer.array(), 0, length) < length) {
+      if (stream.readNBytes(buffer.array(), buffer.arrayOffset(), length) < length) {
         throw new EOFException("it ends early");
       }
     } catch (IOException e) {

@@ -7,22 +7,27 @@ import io.millrace.spark.compat.SpillLimits;
  *
  * @param unaskedBytes what it may hold before it asks the memory manager for any
  * @param mostBytes what it may hold in all
- * @param reported whether its memory and its spills show in the task's metrics
+ * @param streamed whether Spark would stream the records to files. That takes no execution memory,
+ *     and the files are not reported as spills.
  */
-record Allowance(long unaskedBytes, long mostBytes, int mostRecords, boolean reported) {
+record Allowance(long unaskedBytes, long mostBytes, int mostRecords, boolean streamed) {
   /** What Spark holds for each partition that it streams: a file's buffer and two of LZ4's. */
   private static final long STREAM_BYTES = 96 * 1024;
 
-  private static final long LEAST_FIXED = 1 << 20;
-  private static final long MOST_FIXED = 32 << 20;
+  private static final long LEAST_STREAMED = 1 << 20;
+  private static final long MOST_STREAMED = 32 << 20;
 
   static Allowance of(WriteTask task) {
     if (task.sparksWriter() == SparksWriter.BYPASS) {
-      // Its streams take no execution memory, and their files are not spills.
-      long fixed = Math.min(Math.max(task.partitions() * STREAM_BYTES, LEAST_FIXED), MOST_FIXED);
-      return new Allowance(fixed, fixed, Integer.MAX_VALUE, false);
+      return new Allowance(MOST_STREAMED, MOST_STREAMED, Integer.MAX_VALUE, true);
     }
     SpillLimits limits = task.options().spillLimits();
-    return new Allowance(limits.unaskedBytes(), limits.mostBytes(), limits.mostRecords(), true);
+    return new Allowance(limits.unaskedBytes(), limits.mostBytes(), limits.mostRecords(), false);
+  }
+
+  /** Whether it may hold so many bytes, of so many partitions. */
+  boolean permits(long bytes, int partitions) {
+    return bytes <= mostBytes
+        && (!streamed || bytes <= Math.max(LEAST_STREAMED, partitions * STREAM_BYTES));
   }
 }

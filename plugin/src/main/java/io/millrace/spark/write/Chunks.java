@@ -20,6 +20,7 @@ final class Chunks {
   private byte[] page = new byte[0];
   private int pageUsed;
   private long pageBytes;
+  private int partitionsUsed;
 
   Chunks(int partitions) {
     first = new Chunk[partitions];
@@ -29,6 +30,10 @@ final class Chunks {
   /** The size of all pages. */
   long pageBytes() {
     return pageBytes;
+  }
+
+  int partitionsUsed() {
+    return partitionsUsed;
   }
 
   void addPage(int bytes) {
@@ -60,6 +65,7 @@ final class Chunks {
     pageUsed += size;
     if (full == null) {
       first[partition] = chunk;
+      partitionsUsed++;
     } else {
       full.next = chunk;
     }

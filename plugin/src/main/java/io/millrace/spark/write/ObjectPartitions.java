@@ -68,8 +68,9 @@ final class ObjectPartitions implements Partitions {
               latest.partition = (Integer) placed._1();
               return placed._2();
             });
-    if (sort(all, Option.apply(small.resuming()), Option.apply(HashOrder.ORDERING))) {
-      blocks = blocks.map(block -> new HashRuns(block, aggregator.mergeCombiners()));
+    // The sorter gives the order of hashes only when it merges spills.
+    if (!sort(all, Option.apply(small.resuming()), Option.empty())) {
+      blocks = blocks.map(HashOrder::sorted);
     }
   }
 

@@ -49,7 +49,7 @@ final class SpillingBuffer extends MemoryConsumer {
   private void addPage() throws IOException {
     long held = heldBytes();
     int size = (int) Math.max(SMALLEST_PAGE, Math.min(held, LARGEST_PAGE));
-    boolean allowed = held + size <= allowance.mostBytes();
+    boolean allowed = permits(held + size);
     long needed = Math.max(0, Math.min(size, held + size - allowance.unaskedBytes()));
     long got = allowed && needed > 0 ? SpareMemory.acquire(needed, this, task.context()) : 0;
     synchronized (this) {
@@ -61,6 +61,10 @@ final class SpillingBuffer extends MemoryConsumer {
       chunks.addPage(size);
       peakBytes = Math.max(peakBytes, chunks.pageBytes());
     }
+  }
+
+  private synchronized boolean permits(long bytes) {
+    return allowance.permits(bytes, chunks.partitionsUsed());
   }
 
   private synchronized long heldBytes() {
@@ -80,7 +84,7 @@ final class SpillingBuffer extends MemoryConsumer {
         spills = new SpillFile(task);
       }
       long stored = spills.append(chunks);
-      if (allowance.reported()) {
+      if (!allowance.streamed()) {
         TaskMetrics metrics = task.context().taskMetrics();
         metrics.incMemoryBytesSpilled(chunks.pageBytes());
         metrics.incDiskBytesSpilled(stored);
@@ -106,7 +110,7 @@ final class SpillingBuffer extends MemoryConsumer {
     if (spills != null) {
       spills.close();
     }
-    if (allowance.reported()) {
+    if (!allowance.streamed()) {
       task.context().taskMetrics().incPeakExecutionMemory(peakBytes);
     } else if (spills != null) {
       task.metrics().incWriteTime(spills.writeNanos());
