@@ -6,6 +6,7 @@ import org.apache.spark.serializer.KryoSerializer
 /** Makes Spark's settings. */
 object SettingsGenerator {
   private val Bypass = "spark.shuffle.sort.bypassMergeThreshold"
+  private val FastMerge = "spark.shuffle.unsafe.fastMergeEnabled"
   private val UserCodec = classOf[ZipCodec].getName
 
   def atStart(dice: Dice): Settings = {
@@ -20,12 +21,16 @@ object SettingsGenerator {
       setting(10, "spark.shuffle.spill.batchSize", "3", "100") ++
       setting(10, "spark.serializer.objectStreamReset", "1", "-1") ++
       setting(10, "spark.kryo.referenceTracking", "false") ++
-      setting(10, "spark.shuffle.unsafe.fastMergeEnabled", "false") ++
+      setting(10, FastMerge, "false") ++
       setting(10, "spark.file.transferTo", "false") ++
       setting(10, "spark.reducer.maxSizeInFlight", "1m") ++
       setting(15, "spark.io.compression.zstd.level", "-1", "3") ++
       memory(dice) ++ changeable(dice, 12) ++ setting(25, Bypass, "0", "2")
-    Settings(conf, if (dice.percent(15)) ThreeThreads else OneThread)
+    // Stock Spark's slow merge of spills applies the codec even where nothing was compressed.
+    val sound =
+      if (conf.contains(Compress)) conf.filter(each => each._1 != FastMerge && each._2 != UserCodec)
+      else conf
+    Settings(sound, if (dice.percent(15)) ThreeThreads else OneThread)
   }
 
   def live(dice: Dice, settings: Settings): Conf = {

@@ -18,10 +18,20 @@ final class TrailerSerializer(conf: SparkConf) extends Serializer with Serializa
     new TrailerSerializer.Instance(inner.newInstance())
 }
 
+/** The same around Kryo, whose records Spark may serialize in one stream and then sort. */
+final class RelocatableTrailerSerializer(conf: SparkConf) extends Serializer with Serializable {
+  private val inner = new KryoSerializer(conf)
+
+  override def supportsRelocationOfSerializedObjects: Boolean = true
+
+  override def newInstance(): SerializerInstance =
+    new TrailerSerializer.Instance(inner.newInstance())
+}
+
 private object TrailerSerializer {
   private case object End
 
-  private final class Instance(inner: SerializerInstance) extends SerializerInstance {
+  final class Instance(inner: SerializerInstance) extends SerializerInstance {
     override def serialize[T: ClassTag](value: T): ByteBuffer = inner.serialize(value)
     override def deserialize[T: ClassTag](bytes: ByteBuffer): T = inner.deserialize[T](bytes)
     override def deserialize[T: ClassTag](bytes: ByteBuffer, loader: ClassLoader): T =

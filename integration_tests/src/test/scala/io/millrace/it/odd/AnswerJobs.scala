@@ -2,7 +2,7 @@ package io.millrace.it.odd
 
 import scala.util.hashing.MurmurHash3
 
-import io.millrace.differ.{TrailerSerializer, ZipCodec}
+import io.millrace.differ.{RelocatableTrailerSerializer, TrailerSerializer, ZipCodec}
 import io.millrace.it.support.{Recorder, Writing}
 import org.apache.spark._
 import org.apache.spark.deploy.SparkInternals
@@ -96,12 +96,15 @@ object AnswerJobs {
     OddJob("a codec with a trailer", One, Codec -> classOf[ZipCodec].getName) { spark =>
       (digest(words(spark, 5000).repartition(3)), spark.range(5000).repartition(3).rdd.count())
     },
-    OddJob("a serializer with a trailer, streamed and sorted", One) { spark =>
+    OddJob("a serializer with a trailer, under each of Spark's writers", One) { spark =>
       val conf = spark.sparkContext.getConf
       val rows = words(spark, 1000).map((_, 1))
-      Seq(3, 201).map { partitions =>
+      for {
+        serializer <- Seq(new TrailerSerializer(conf), new RelocatableTrailerSerializer(conf))
+        partitions <- Seq(3, 201)
+      } yield {
         val shuffled = new ShuffledRDD[String, Int, Int](rows, new HashPartitioner(partitions))
-        digest(shuffled.setSerializer(new TrailerSerializer(conf)))
+        digest(shuffled.setSerializer(serializer))
       }
     }
   ) ++ Seq(
