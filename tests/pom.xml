@@ -79,6 +79,19 @@
       <version>1.4.14</version>
       <scope>test</scope>
     </dependency>
+    <!-- Spark brings these two, and column frames use them. -->
+    <dependency>
+      <groupId>org.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+      <version>1.8.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+      <version>1.5.5-4</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

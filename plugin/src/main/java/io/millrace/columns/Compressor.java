@@ -1,0 +1,79 @@
+package io.millrace.columns;
+
+import io.millrace.columns.bytes.ByteReader;
+import io.millrace.columns.bytes.Malformed;
+import io.millrace.columns.bytes.ByteWriter;
+import io.millrace.columns.bytes.Words;
+import io.millrace.columns.values.Values;
+import io.millrace.columns.values.ValueWriter;
+import io.millrace.columns.values.ValueReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdCompressCtx;
+import net.jpountz.lz4.LZ4Compressor;
+import net.jpountz.lz4.LZ4Factory;
+
+/** The general compressor for what columns leave. It writes a frame's sections. */
+public final class Compressor implements AutoCloseable {
+  static final int STORED = 0;
+  static final int LZ4 = 1;
+  static final int ZSTD = 2;
+  static final int METHODS = 4;
+
+  private static final LZ4Compressor FAST = LZ4Factory.fastestInstance().fastCompressor();
+  private static final int SHORTEST = 32;
+
+  private final @Nullable ZstdCompressCtx zstd;
+  private final ByteWriter packed = new ByteWriter();
+
+  private Compressor(@Nullable ZstdCompressCtx zstd) {
+    this.zstd = zstd;
+  }
+
+  public static Compressor lz4() {
+    return new Compressor(null);
+  }
+
+  public static Compressor zstd(int level) {
+    return new Compressor(
+        new ZstdCompressCtx().setLevel(level).setMagicless(true).setContentSize(false));
+  }
+
+  /** Writes a section, compressed if that saves a byte in 32, and says whether it did. */
+  boolean write(byte[] bytes, int start, int length, ByteWriter out) {
+    int size = length < SHORTEST ? length : compress(bytes, start, length);
+    if (size + Frame.LENGTH_BYTES > length - length / 32) {
+      store(bytes, start, length, out);
+      return false;
+    }
+    out.writeCount(length * METHODS + (zstd == null ? LZ4 : ZSTD));
+    out.writeCount(size);
+    out.write(packed.bytes(), 0, size);
+    return true;
+  }
+
+  static void store(byte[] bytes, int start, int length, ByteWriter out) {
+    out.writeCount(length * METHODS + STORED);
+    out.write(bytes, start, length);
+  }
+
+  private int compress(byte[] bytes, int start, int length) {
+    int room = zstd == null ? FAST.maxCompressedLength(length) : (int) Zstd.compressBound(length);
+    packed.clear();
+    packed.extend(room);
+    return zstd == null
+        ? FAST.compress(bytes, start, length, packed.bytes(), 0, room)
+        : zstd.compressByteArray(packed.bytes(), 0, room, bytes, start, length);
+  }
+
+  @Override
+  public void close() {
+    if (zstd != null) {
+      zstd.close();
+    }
+  }
+}
