@@ -1,4 +1,7 @@
-/** How shuffles are compressed, for the writer and the reader alike. Immutable, for any thread. */
+/**
+ * How shuffles are compressed and encrypted, for the writer and the reader alike. An {@code
+ * Encryption} belongs to one of those; the rest is immutable, for any thread.
+ */
 @NullMarked
 package io.millrace.spark.codec;
 

@@ -1,5 +1,6 @@
 package io.millrace.spark.write;
 
+import io.millrace.spark.codec.Encryption;
 import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;
@@ -30,6 +31,7 @@ final class SpillFile implements AutoCloseable {
   private final RandomAccessFile file;
   private final ByteBuffer buffer = ByteBuffer.allocate(256 * 1024);
   private final List<Cursor> spills = new ArrayList<>();
+  private final Encryption encryption = Encryption.of(SparkEnv.get());
   private long size;
   private long writeNanos;
 
@@ -66,8 +68,7 @@ final class SpillFile implements AutoCloseable {
     }
     for (Cursor spill : spills) {
       if (spill.partition == partition) {
-        InputStream stored = new Piece(spill);
-        try (InputStream piece = SparkEnv.get().serializerManager().wrapForEncryption(stored)) {
+        try (InputStream piece = encryption.decrypt(new Piece(spill))) {
           piece.transferTo(target);
         }
       }
