@@ -2,16 +2,11 @@ package io.millrace.spark.codec;
 
 import io.millrace.spark.compat.SparkVersion;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.internal.config.package$;
 import org.apache.spark.io.CompressionCodec;
 import org.apache.spark.io.CompressionCodec$;
-import org.apache.spark.io.LZ4CompressionCodec;
-import org.apache.spark.io.LZFCompressionCodec;
-import org.apache.spark.io.SnappyCompressionCodec;
-import org.apache.spark.io.ZStdCompressionCodec;
 import org.apache.spark.serializer.SerializerManager;
 
 /**
@@ -20,39 +15,36 @@ import org.apache.spark.serializer.SerializerManager;
  *
  * @param instance empty if shuffles are not compressed
  * @param zstdStrategy whether one is set, which only a stream for each block honours
+ * @param lzfParallel whether the user asked for that, which only a stream for each block honours
  */
 public record ShuffleCodec(
-    Optional<CompressionCodec> instance, int lz4FrameBytes, boolean zstdStrategy) {
-
-  private static final Set<Class<?>> SPARKS =
-      Set.of(
-          LZ4CompressionCodec.class,
-          LZFCompressionCodec.class,
-          SnappyCompressionCodec.class,
-          ZStdCompressionCodec.class);
+    Optional<CompressionCodec> instance,
+    int lz4FrameBytes,
+    int snappyFrameBytes,
+    boolean zstdStrategy,
+    boolean lzfParallel) {
 
   /** For a task's thread: the codec may be in a jar that comes with the task. */
   public static ShuffleCodec of(SparkEnv env) {
-    SerializerManager manager = env.serializerManager();
-    SparkConf conf = env.conf();
+    return of(env.serializerManager(), env.conf());
+  }
+
+  public static ShuffleCodec of(SerializerManager manager, SparkConf conf) {
+    package$ entries = package$.MODULE$;
     return new ShuffleCodec(
         SparkVersion.shuffleCodec(manager),
-        ((Long) conf.get(package$.MODULE$.IO_COMPRESSION_LZ4_BLOCKSIZE())).intValue(),
-        conf.contains("spark.io.compression.zstd.strategy"));
+        ((Long) conf.get(entries.IO_COMPRESSION_LZ4_BLOCKSIZE())).intValue(),
+        ((Long) conf.get(entries.IO_COMPRESSION_SNAPPY_BLOCKSIZE())).intValue(),
+        conf.contains("spark.io.compression.zstd.strategy"),
+        Boolean.parseBoolean(conf.get("spark.io.compression.lzf.parallel.enabled", "").trim()));
   }
 
-  /** Whether it is a user's own, of whose format nothing is known. A subclass counts as one. */
+  public CodecKind kind() {
+    return instance.map(CodecKind::of).orElse(CodecKind.NONE);
+  }
+
   public boolean isForeign() {
-    return instance.filter(codec -> !SPARKS.contains(codec.getClass())).isPresent();
-  }
-
-  public boolean isLz4() {
-    return is(LZ4CompressionCodec.class);
-  }
-
-  /** Whether one stream, flushed after each block, writes all that a stream for each would. */
-  public boolean isContinuous() {
-    return is(ZStdCompressionCodec.class) && !zstdStrategy;
+    return kind() == CodecKind.FOREIGN;
   }
 
   /** Whether Spark would read several blocks as one. */
@@ -60,9 +52,5 @@ public record ShuffleCodec(
     return instance
         .map(CompressionCodec$.MODULE$::supportsConcatenationOfSerializedStreams)
         .orElse(true);
-  }
-
-  private boolean is(Class<?> type) {
-    return instance.filter(codec -> codec.getClass() == type).isPresent();
   }
 }

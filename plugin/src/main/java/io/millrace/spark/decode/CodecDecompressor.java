@@ -3,20 +3,17 @@ package io.millrace.spark.decode;
 import io.millrace.spark.source.ReadOptions;
 import java.io.IOException;
 import java.io.InputStream;
-import org.apache.spark.serializer.SerializerManager;
 import org.apache.spark.util.Utils;
 
-/** Any codec, and IO encryption, through the streams that Spark makes for each block. */
+/** Any codec or none, through the stream that the codec makes for each block. */
 final class CodecDecompressor implements Decompressor {
-  private final BlockInput input;
-  private final SerializerManager codecs;
+  private final Input input;
   private final ReadOptions options;
   private byte[] buffer = new byte[0];
   private InputStream stream = InputStream.nullInputStream();
 
-  CodecDecompressor(BlockInput input, SerializerManager codecs, ReadOptions options) {
+  CodecDecompressor(Input input, ReadOptions options) {
     this.input = input;
-    this.codecs = codecs;
     this.options = options;
   }
 
@@ -26,8 +23,10 @@ final class CodecDecompressor implements Decompressor {
       buffer =
           new byte[32 * 1024]; // Not sooner: a task may hold many readers that wait their turn.
     }
-    stream = codecs.wrapStream(input.block().sparkId(), input);
-    if (options.detectCorruptEarly() && !stream.equals(input)) {
+    stream =
+        options.codec().instance().map(codec -> codec.compressedInputStream(input)).orElse(input);
+    // Stored bytes that nothing decodes show no damage, however early they are read.
+    if (options.detectCorruptEarly() && !(stream instanceof BlockInput)) {
       stream = Utils.copyStreamUpTo(stream, options.maxBytesInFlight() / 3);
     }
   }

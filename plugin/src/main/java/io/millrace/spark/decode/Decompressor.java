@@ -13,8 +13,11 @@ interface Decompressor {
 
   byte[] buffer();
 
-  /** Frees what the block needed. */
-  void closeBlock() throws IOException;
+  /** Frees what the block needed, whether or not it was read to its end. */
+  default void closeBlock() throws IOException {}
+
+  /** After the last block: frees what the garbage collector would not. */
+  default void release() {}
 
   /** Whether damage to a block is sure to be found here, before its bytes are handed on. */
   boolean verifies();

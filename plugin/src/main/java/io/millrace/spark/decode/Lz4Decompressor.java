@@ -19,10 +19,10 @@ import net.jpountz.lz4.LZ4SafeDecompressor;
 final class Lz4Decompressor implements Decompressor {
   private static final LZ4SafeDecompressor LZ4 = LZ4Factory.fastestInstance().safeDecompressor();
 
-  private final BlockInput input;
+  private final Input input;
   private ByteBuffer plain = ByteBuffer.allocate(0);
 
-  Lz4Decompressor(BlockInput input) {
+  Lz4Decompressor(Input input) {
     this.input = input;
   }
 
@@ -82,9 +82,6 @@ final class Lz4Decompressor implements Decompressor {
   public byte[] buffer() {
     return plain.array();
   }
-
-  @Override
-  public void closeBlock() {}
 
   @Override
   public boolean verifies() {

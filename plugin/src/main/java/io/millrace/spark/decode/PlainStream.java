@@ -2,6 +2,7 @@ package io.millrace.spark.decode;
 
 import io.millrace.log.Loggers;
 import io.millrace.metrics.Counter;
+import io.millrace.spark.codec.Encryption;
 import io.millrace.spark.compat.Serializers;
 import io.millrace.spark.source.Block;
 import io.millrace.spark.source.ReadOptions;
@@ -18,7 +19,6 @@ import java.util.Set;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.serializer.Serializer;
-import org.apache.spark.serializer.SerializerManager;
 import org.slf4j.Logger;
 
 /**
@@ -54,12 +54,8 @@ public final class PlainStream extends InputStream {
     this.source = source;
     this.task = task;
     ReadOptions options = task.options();
-    SerializerManager codecs = SparkEnv.get().serializerManager();
     input = new BlockInput(source, options.newChecksum());
-    boolean plainLz4 =
-        options.codec().isLz4() && !codecs.encryptionEnabled() && !options.detectCorruptEarly();
-    decompressor =
-        plainLz4 ? new Lz4Decompressor(input) : new CodecDecompressor(input, codecs, options);
+    decompressor = new BlockDecoder(input, Encryption.of(SparkEnv.get()), options, task.context());
     shared =
         decompressor.verifies()
             && Serializers.isJoinable(serializer)
@@ -156,6 +152,7 @@ public final class PlainStream extends InputStream {
         readAgain(block, e);
       }
     }
+    decompressor.release();
     return false;
   }
 
@@ -172,9 +169,6 @@ public final class PlainStream extends InputStream {
     if (count < 0) {
       insideBlock = false;
       decompressor.closeBlock();
-      if (input.unread() > 0 && !task.options().codec().isForeign()) {
-        throw new IOException("it ends %d bytes too soon".formatted(input.unread()));
-      }
       input.skipRest();
     }
     return count > 0;
@@ -188,6 +182,7 @@ public final class PlainStream extends InputStream {
   }
 
   private void readAgain(Block block, IOException cause) {
+    task.checkAlive(); // The end of a task frees the decompressor, which is no fault of the block.
     abandonBlock();
     if (!readTwice.add(block.id())) {
       throw Corruption.fail(input, task, cause);

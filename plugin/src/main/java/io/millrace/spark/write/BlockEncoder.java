@@ -1,11 +1,10 @@
 package io.millrace.spark.write;
 
+import io.millrace.spark.codec.Encryption;
 import io.millrace.spark.codec.ShuffleCodec;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.apache.spark.SparkEnv;
-import org.apache.spark.io.CompressionCodec;
-import org.apache.spark.serializer.SerializerManager;
 
 /** Compresses and encrypts one block after another, as Spark's settings say. */
 final class BlockEncoder implements AutoCloseable {
@@ -14,7 +13,10 @@ final class BlockEncoder implements AutoCloseable {
   private boolean closed;
 
   BlockEncoder(ShuffleCodec codec, OutputStream target) {
-    SerializerManager streams = SparkEnv.get().serializerManager();
+    this(codec, Encryption.of(SparkEnv.get()), target);
+  }
+
+  BlockEncoder(ShuffleCodec codec, Encryption encryption, OutputStream target) {
     BlockStream stored =
         new BlockStream() {
           @Override
@@ -25,20 +27,8 @@ final class BlockEncoder implements AutoCloseable {
             }
           }
         };
-    encryptor = WrappedStream.forEachBlock(() -> streams.wrapForEncryption(stored));
-    compressor = newCompressor(codec, encryptor);
-  }
-
-  private static BlockStream newCompressor(ShuffleCodec codec, BlockStream target) {
-    CompressionCodec instance = codec.instance().orElse(null);
-    if (instance == null) {
-      return WrappedStream.forEachBlock(() -> target);
-    } else if (codec.isLz4()) {
-      return new Lz4Compressor(target, codec.lz4FrameBytes());
-    } else if (codec.isContinuous()) {
-      return WrappedStream.forAllBlocks(() -> instance.compressedContinuousOutputStream(target));
-    }
-    return WrappedStream.forEachBlock(() -> instance.compressedOutputStream(target));
+    encryptor = WrappedStream.forEachBlock(() -> encryption.encrypt(stored));
+    compressor = Compressors.of(codec, encryptor);
   }
 
   /** Takes the current block's serialized records. */

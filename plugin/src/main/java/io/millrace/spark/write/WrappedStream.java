@@ -2,27 +2,30 @@ package io.millrace.spark.write;
 
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.function.Supplier;
 import org.apache.spark.network.util.JavaUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Compresses or encrypts through Spark's own streams. */
+/** Compresses or encrypts through the streams of Spark or of a library. */
 final class WrappedStream extends BlockStream {
-  private final Supplier<OutputStream> opener;
+  interface Opener {
+    OutputStream open() throws IOException;
+  }
+
+  private final Opener opener;
   private final boolean reusable;
   private @Nullable OutputStream stream;
 
-  private WrappedStream(Supplier<OutputStream> opener, boolean reusable) {
+  private WrappedStream(Opener opener, boolean reusable) {
     this.opener = opener;
     this.reusable = reusable;
   }
 
-  static WrappedStream forEachBlock(Supplier<OutputStream> opener) {
+  static WrappedStream forEachBlock(Opener opener) {
     return new WrappedStream(opener, false);
   }
 
   /** For a stream whose output can be read from any point at which it was flushed. */
-  static WrappedStream forAllBlocks(Supplier<OutputStream> opener) {
+  static WrappedStream forAllBlocks(Opener opener) {
     return new WrappedStream(opener, true);
   }
 
@@ -32,7 +35,7 @@ final class WrappedStream extends BlockStream {
       return; // Opening would write a header.
     }
     if (stream == null) {
-      stream = opener.get();
+      stream = opener.open();
     }
     stream.write(bytes, offset, length);
   }
