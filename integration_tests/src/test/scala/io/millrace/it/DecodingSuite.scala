@@ -14,31 +14,39 @@ class DecodingSuite extends SparkSuite {
   private def numbers(rows: List[Any]): Seq[Int] =
     rows.map(row => Shuffle.checked(row.asInstanceOf[(Int, Array[Byte])]))
 
-  test("with a shared decoder, a flipped bit changes nothing or fails its own block") {
-    val cluster = fresh(Cluster.local("spark.io.compression.lz4.blockSize" -> "1k"))
-    val shuffle = new Shuffle(cluster, Nil, maps = 3, rowsPerBlock = 3).write()
-    val file = shuffle.dataFile(1)
-    val size = Files.size(file).toInt
-    val random = new Random(seed)
-    val headers = (0 until 21) ++ (size - 21 until size)
-    val flips = headers.flatMap(at => (0 until 8).map((at, _))) ++
-      Seq.fill(300)((random.nextInt(size), random.nextInt(8)))
-
-    val failed = flips.count { case (position, bit) =>
-      Damage.flip(file, position.toLong, 1 << bit)
-      val outcome = SparkInternals.read(shuffle.dependency, 0)
-      Damage.flip(file, position.toLong, 1 << bit)
-      withClue(s"seed $seed, bit $bit of byte $position: ") {
-        outcome.fold(
-          failure => assert(failure.mapIndex == 1 && failure.message.contains("DISK_ISSUE")),
-          rows => assert(numbers(rows) == shuffle.expected)
+  for (encrypted <- Seq(false, true))
+    test(
+      s"with a shared decoder, a flipped bit is harmless or fails its block: encrypted $encrypted"
+    ) {
+      val cluster = fresh(
+        Cluster.local(
+          "spark.io.compression.lz4.blockSize" -> "1k",
+          "spark.io.encryption.enabled" -> encrypted.toString
         )
+      )
+      val shuffle = new Shuffle(cluster, Nil, maps = 3, rowsPerBlock = 3).write()
+      val file = shuffle.dataFile(1)
+      val size = Files.size(file).toInt
+      val random = new Random(seed)
+      val headers = (0 until 21) ++ (size - 21 until size)
+      val flips = headers.flatMap(at => (0 until 8).map((at, _))) ++
+        Seq.fill(300)((random.nextInt(size), random.nextInt(8)))
+
+      val failed = flips.count { case (position, bit) =>
+        Damage.flip(file, position.toLong, 1 << bit)
+        val outcome = SparkInternals.read(shuffle.dependency, 0)
+        Damage.flip(file, position.toLong, 1 << bit)
+        withClue(s"seed $seed, bit $bit of byte $position: ") {
+          outcome.fold(
+            failure => assert(failure.mapIndex == 1 && failure.message.contains("DISK_ISSUE")),
+            rows => assert(numbers(rows) == shuffle.expected)
+          )
+        }
+        outcome.isLeft
       }
-      outcome.isLeft
+      // Only a frame's hint at its largest size may change without harm.
+      assert(failed > flips.size * 9 / 10)
     }
-    // Only a frame's hint at its largest size may change without harm.
-    assert(failed > flips.size * 9 / 10)
-  }
 
   Seq("lz4", "zstd", "snappy", "lzf", "none").foreach { codec =>
     test(s"a short file is detected wherever it is cut, with codec $codec") {
