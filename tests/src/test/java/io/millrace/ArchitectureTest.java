@@ -1,5 +1,6 @@
 package io.millrace;
 
+import java.util.Comparator;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static java.util.Map.entry;
 import static java.util.stream.Collectors.toMap;
@@ -42,6 +43,10 @@ class ArchitectureTest {
           "fetch",
           "serve",
           "transport",
+          "columns.bytes",
+          "columns.numbers",
+          "columns.values",
+          "columns",
           "spark",
           "tools");
 
@@ -172,12 +177,13 @@ class ArchitectureTest {
     return type.getPackageName().replace(SPARK + ".", "");
   }
 
-  /** The last row that holds the class, so that fabric.ucx is not taken for fabric; or -1. */
+  /** The longest row that holds the class, so that fabric.ucx is not taken for fabric; or -1. */
   private static int row(JavaClass type) {
     String name = type.getPackageName() + ".";
     return IntStream.range(0, ORDER.size())
         .filter(i -> name.startsWith("io.millrace." + ORDER.get(i) + "."))
-        .max()
+        .boxed()
+        .max(Comparator.comparingInt(i -> ORDER.get(i).length()))
         .orElse(-1);
   }
 }

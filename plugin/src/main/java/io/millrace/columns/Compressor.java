@@ -1,21 +1,11 @@
 package io.millrace.columns;
 
-import io.millrace.columns.bytes.ByteReader;
-import io.millrace.columns.bytes.Malformed;
-import io.millrace.columns.bytes.ByteWriter;
-import io.millrace.columns.bytes.Words;
-import io.millrace.columns.values.Values;
-import io.millrace.columns.values.ValueWriter;
-import io.millrace.columns.values.ValueReader;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
+import io.millrace.columns.bytes.ByteWriter;
 import net.jpountz.lz4.LZ4Compressor;
 import net.jpountz.lz4.LZ4Factory;
+import org.jspecify.annotations.Nullable;
 
 /** The general compressor for what columns leave. It writes a frame's sections. */
 public final class Compressor implements AutoCloseable {

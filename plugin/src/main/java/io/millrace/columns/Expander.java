@@ -1,22 +1,14 @@
 package io.millrace.columns;
 
-import io.millrace.columns.bytes.ByteReader;
-import io.millrace.columns.bytes.Malformed;
-import io.millrace.columns.bytes.ByteWriter;
-import io.millrace.columns.bytes.Words;
-import io.millrace.columns.values.Values;
-import io.millrace.columns.values.ValueWriter;
-import io.millrace.columns.values.ValueReader;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 import com.github.luben.zstd.ZstdDecompressCtx;
+import io.millrace.columns.bytes.ByteReader;
+import io.millrace.columns.bytes.ByteWriter;
+import io.millrace.columns.bytes.Malformed;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import net.jpountz.lz4.LZ4Factory;
 import net.jpountz.lz4.LZ4SafeDecompressor;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the sections that a {@link Compressor} wrote. */
 final class Expander {
@@ -37,12 +29,15 @@ final class Expander {
     int start = frame.take(size);
     space.clear();
     space.extend(length);
-    int expanded =
-        method == Compressor.LZ4
-            ? LZ4.decompress(frame.bytes(), start, size, space.bytes(), 0, length)
-            : zstd().decompressByteArray(space.bytes(), 0, length, frame.bytes(), start, size);
-    Reference.reachabilityFence(this);
-    Malformed.unless(expanded == length);
+    try {
+      int expanded =
+          method == Compressor.LZ4
+              ? LZ4.decompress(frame.bytes(), start, size, space.bytes(), 0, length)
+              : zstd().decompressByteArray(space.bytes(), 0, length, frame.bytes(), start, size);
+      Malformed.unless(expanded == length);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
     return new ByteReader(space.bytes(), 0, length);
   }
 

@@ -1,17 +1,11 @@
 package io.millrace.columns;
 
-import io.millrace.columns.bytes.ByteReader;
-import io.millrace.columns.bytes.Malformed;
 import io.millrace.columns.bytes.ByteWriter;
-import io.millrace.columns.bytes.Words;
-import io.millrace.columns.values.Values;
 import io.millrace.columns.values.ValueWriter;
-import io.millrace.columns.values.ValueReader;
+import io.millrace.columns.values.Values;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
+
 /** Makes one frame at a time, of columns or plain, whichever is smaller. */
 final class FrameEncoder {
   /** Room before the sections, for the first byte and their length. */

@@ -1,17 +1,8 @@
 package io.millrace.columns;
 
-import io.millrace.columns.bytes.ByteReader;
-import io.millrace.columns.bytes.Malformed;
-import io.millrace.columns.bytes.ByteWriter;
-import io.millrace.columns.bytes.Words;
-import io.millrace.columns.values.Values;
-import io.millrace.columns.values.ValueWriter;
-import io.millrace.columns.values.ValueReader;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
+
 /** The stream of rows that a stream of frames stands for. */
 public final class FrameStream extends InputStream {
   private final InputStream frames;

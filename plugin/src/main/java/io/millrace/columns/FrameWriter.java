@@ -1,17 +1,12 @@
 package io.millrace.columns;
 
-import io.millrace.columns.bytes.ByteReader;
-import io.millrace.columns.bytes.Malformed;
 import io.millrace.columns.bytes.ByteWriter;
 import io.millrace.columns.bytes.Words;
 import io.millrace.columns.values.Values;
-import io.millrace.columns.values.ValueWriter;
-import io.millrace.columns.values.ValueReader;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
+
 /**
  * Cuts a stream of rows into frames. In the stream, each row follows its length as a big-endian
  * {@code int}. What is not a whole row that fits a frame goes into plain frames, so any bytes come

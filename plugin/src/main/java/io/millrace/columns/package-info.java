@@ -1,6 +1,6 @@
 /**
- * Column frames, the format of Spark SQL's shuffles: see docs/columns.md. It knows nothing of Spark.
- * A writer or a reader belongs to one thread at a time.
+ * Column frames, the format of Spark SQL's shuffles: see docs/columns.md. It knows nothing of
+ * Spark. A writer or a reader belongs to one thread at a time.
  */
 @NullMarked
 package io.millrace.columns;

@@ -86,6 +86,14 @@ public final class Settings {
           ValueType.FLAG,
           "true",
           "Write map outputs with Millrace's [writer](writer.md). If false, Spark's own is used.");
+  public static final Setting<Boolean> COLUMNS_ENABLED =
+      row(
+          "columns.enabled",
+          ValueType.FLAG,
+          "true",
+          "Store Spark SQL's shuffles as [column frames](columns.md). If false, they are in"
+              + " Spark's format.");
+
   public static final Setting<Long> MEMORY =
       row(
           "memory",

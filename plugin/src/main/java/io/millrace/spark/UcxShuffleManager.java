@@ -3,6 +3,7 @@ package io.millrace.spark;
 import io.millrace.config.Settings;
 import io.millrace.log.Loggers;
 import io.millrace.metrics.Metrics;
+import io.millrace.spark.codec.CodecSwap;
 import io.millrace.spark.codec.ShuffleCodec;
 import io.millrace.spark.compat.SparkVersion;
 import io.millrace.spark.driver.DriverSide;
@@ -12,6 +13,7 @@ import io.millrace.spark.read.Range;
 import io.millrace.spark.read.Reader;
 import io.millrace.spark.source.ReadOptions;
 import io.millrace.spark.source.ReadTask;
+import io.millrace.spark.write.SparkFormatRule;
 import io.millrace.spark.write.SparkWriterRule;
 import io.millrace.spark.write.WriteOptions;
 import io.millrace.spark.write.WriteTask;
@@ -62,6 +64,9 @@ public final class UcxShuffleManager extends SortShuffleManager {
       driver.startSoon(this);
     } else {
       driver = null;
+      if (writesColumns()) {
+        CodecSwap.onExecutor(conf);
+      }
       executor.startSoon(this);
     }
   }
@@ -124,6 +129,8 @@ public final class UcxShuffleManager extends SortShuffleManager {
       LOG.debug("Shuffle {} uses Spark's writer: {}.", handle.shuffleId(), rule.get());
       return super.getWriter(handle, mapId, context, metrics);
     }
+    SparkFormatRule.find(task)
+        .ifPresent(why -> LOG.debug("Shuffle {} has Spark's format: {}.", handle.shuffleId(), why));
     // This lists the map for clean-up. The writer of a plain handle holds nothing until it is used.
     super.getWriter(
         new BaseShuffleHandle<>(handle.shuffleId(), task.handle().dependency()),
@@ -133,11 +140,20 @@ public final class UcxShuffleManager extends SortShuffleManager {
     return new Writer<>(task, shuffleBlockResolver());
   }
 
+  private boolean writesColumns() {
+    return settings.get(Settings.WRITER_ENABLED) && settings.get(Settings.COLUMNS_ENABLED);
+  }
+
   /** Spark settles on its codec when a task first needs it, and keeps it. */
   private ShuffleCodec codec() {
     ShuffleCodec known = codec;
     if (known == null) {
-      known = ShuffleCodec.of(SparkEnv.get());
+      SparkEnv env = SparkEnv.get();
+      if (driver != null && writesColumns()) {
+        // In local mode, every reader is in this process and comes after this.
+        CodecSwap.in(env.serializerManager(), env.conf());
+      }
+      known = ShuffleCodec.of(env);
       codec = known;
     }
     return known;

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.function.IntFunction;
 
 /** A stream of rows, as Spark SQL's serializer writes it. */
+@SuppressWarnings("ArrayRecordComponent")
 record Rows(int fields, byte[] bytes) {
   /** Each column is asked for its cell by the number of the row. */
   static Rows of(int count, List<IntFunction<Cell>> columns) {

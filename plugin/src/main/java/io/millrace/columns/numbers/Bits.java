@@ -1,8 +1,8 @@
 package io.millrace.columns.numbers;
 
 import io.millrace.columns.bytes.ByteReader;
-import io.millrace.columns.bytes.Malformed;
 import io.millrace.columns.bytes.ByteWriter;
+import io.millrace.columns.bytes.Malformed;
 import io.millrace.columns.bytes.Words;
 
 /** Packs numbers at a fixed width above a base, the lowest bit first. */

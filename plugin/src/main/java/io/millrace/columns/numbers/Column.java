@@ -9,6 +9,7 @@ import io.millrace.columns.bytes.Words;
  * @param numbers the form that takes them may overwrite them
  * @param depth how many forms they have come through
  */
+@SuppressWarnings("ArrayRecordComponent") // It is never compared.
 record Column(long[] numbers, int count, long min, long max, int depth) {
   private static final int MOST_SAMPLES = 32;
 

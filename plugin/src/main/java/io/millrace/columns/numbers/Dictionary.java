@@ -1,9 +1,7 @@
 package io.millrace.columns.numbers;
 
 import io.millrace.columns.bytes.ByteReader;
-import io.millrace.columns.bytes.Malformed;
 import io.millrace.columns.bytes.ByteWriter;
-import io.millrace.columns.bytes.Words;
 
 /** Few distinct numbers: each of them once, and for every entry its place among them. */
 final class Dictionary implements Form {

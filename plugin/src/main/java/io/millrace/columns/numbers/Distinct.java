@@ -1,8 +1,5 @@
 package io.millrace.columns.numbers;
 
-import io.millrace.columns.bytes.ByteReader;
-import io.millrace.columns.bytes.Malformed;
-import io.millrace.columns.bytes.ByteWriter;
 import io.millrace.columns.bytes.Words;
 
 /** A hash table's slots for finding a column's distinct entries, and the rule for giving up. */

@@ -1,9 +1,7 @@
 package io.millrace.columns.numbers;
 
 import io.millrace.columns.bytes.ByteReader;
-import io.millrace.columns.bytes.Malformed;
 import io.millrace.columns.bytes.ByteWriter;
-import io.millrace.columns.bytes.Words;
 
 /**
  * Doubles or floats that people wrote with a few decimal places: their digits as whole numbers.
@@ -56,7 +54,9 @@ final class Fractions implements Form {
 
   /** The decimal places that serve most of the samples; negative if there are none. */
   private int places(Column column) {
-    if (!isPlausible(column.min()) && !isPlausible(column.max()) && !isPlausible(column.sample(0))) {
+    if (!isPlausible(column.min())
+        && !isPlausible(column.max())
+        && !isPlausible(column.sample(0))) {
       return -1;
     }
     int most = 0;

@@ -1,9 +1,7 @@
 package io.millrace.columns.numbers;
 
 import io.millrace.columns.bytes.ByteReader;
-import io.millrace.columns.bytes.Malformed;
 import io.millrace.columns.bytes.ByteWriter;
-import io.millrace.columns.bytes.Words;
 
 /**
  * Wide numbers whose upper bits take few values, as the signs and exponents of measured doubles do.

@@ -1,9 +1,7 @@
 package io.millrace.columns.numbers;
 
 import io.millrace.columns.bytes.ByteReader;
-import io.millrace.columns.bytes.Malformed;
 import io.millrace.columns.bytes.ByteWriter;
-import io.millrace.columns.bytes.Words;
 
 /** 32-bit numbers of both signs. Their words have an empty upper half, so -1 is far from 0. */
 final class Ints implements Form {

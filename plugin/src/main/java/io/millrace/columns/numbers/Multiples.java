@@ -1,11 +1,12 @@
 package io.millrace.columns.numbers;
 
 import io.millrace.columns.bytes.ByteReader;
-import io.millrace.columns.bytes.Malformed;
 import io.millrace.columns.bytes.ByteWriter;
 import io.millrace.columns.bytes.Words;
 
-/** Numbers that are a whole number of steps apart, as times of whole seconds in microseconds are. */
+/**
+ * Numbers that are a whole number of steps apart, as times of whole seconds in microseconds are.
+ */
 final class Multiples implements Form {
   private static final int SMALLEST_STEP = 4;
 

@@ -1,8 +1,8 @@
 package io.millrace.columns.numbers;
 
-import io.millrace.columns.bytes.Malformed;
 import io.millrace.columns.bytes.ByteReader;
 import io.millrace.columns.bytes.ByteWriter;
+import io.millrace.columns.bytes.Malformed;
 import io.millrace.columns.bytes.Words;
 import java.util.Arrays;
 
@@ -79,7 +79,9 @@ public final class Numbers {
     out.writeLow(stored, length);
   }
 
-  /** The array has one element more than was asked for, so that loops need not branch at the end. */
+  /**
+   * The array has one element more than was asked for, so that loops need not branch at the end.
+   */
   public static long[] read(int count, ByteReader in) {
     long[] numbers = new long[count + 1];
     read(numbers, count, in);

@@ -1,7 +1,6 @@
 package io.millrace.columns.numbers;
 
 import io.millrace.columns.bytes.ByteReader;
-import io.millrace.columns.bytes.Malformed;
 import io.millrace.columns.bytes.ByteWriter;
 import io.millrace.columns.bytes.Words;
 
@@ -52,7 +51,8 @@ final class Outliers implements Form {
       byDistance[Words.width(Words.zigzag(column.sample(sample) - centre))]++;
     }
     int best = -1;
-    int mostSaved = LEAST_SAVED_BITS + Math.max(count * width / 4, count * width - Runs.bits(column));
+    int mostSaved =
+        LEAST_SAVED_BITS + Math.max(count * width / 4, count * width - Runs.bits(column));
     for (int reach = 0, near = 0; reach < width; reach++) {
       if (byDistance[reach] > 0) {
         near += byDistance[reach];

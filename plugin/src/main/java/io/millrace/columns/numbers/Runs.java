@@ -1,9 +1,7 @@
 package io.millrace.columns.numbers;
 
 import io.millrace.columns.bytes.ByteReader;
-import io.millrace.columns.bytes.Malformed;
 import io.millrace.columns.bytes.ByteWriter;
-import io.millrace.columns.bytes.Words;
 
 /** Numbers that often repeat the one before: where each run starts, and its number. */
 final class Runs implements Form {

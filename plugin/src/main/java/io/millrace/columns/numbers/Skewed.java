@@ -1,8 +1,8 @@
 package io.millrace.columns.numbers;
 
 import io.millrace.columns.bytes.ByteReader;
-import io.millrace.columns.bytes.Malformed;
 import io.millrace.columns.bytes.ByteWriter;
+import io.millrace.columns.bytes.Malformed;
 import io.millrace.columns.bytes.Words;
 
 /**
@@ -70,7 +70,9 @@ final class Skewed implements Form {
     long unit = 1L << low;
     int i = 0;
     for (int at = 0, last = -1; at < length; at += Words.BYTES) {
-      for (long ones = in.readLow(Math.min(Words.BYTES, length - at)); ones != 0; ones &= ones - 1) {
+      for (long ones = in.readLow(Math.min(Words.BYTES, length - at));
+          ones != 0;
+          ones &= ones - 1) {
         int place = at * Byte.SIZE + Long.numberOfTrailingZeros(ones);
         numbers[i++] += (place - last - 1) * unit;
         last = place;

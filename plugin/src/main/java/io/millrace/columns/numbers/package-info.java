@@ -1,6 +1,4 @@
-/**
- * The forms of a column of numbers, one in each class. They hold no state.
- */
+/** The forms of a column of numbers, one in each class. They hold no state. */
 @NullMarked
 package io.millrace.columns.numbers;
 

@@ -1,13 +1,6 @@
 package io.millrace.columns.values;
 
-import io.millrace.columns.bytes.ByteReader;
-import io.millrace.columns.bytes.Malformed;
-import io.millrace.columns.bytes.ByteWriter;
 import io.millrace.columns.bytes.Words;
-
-import io.millrace.columns.numbers.Numbers;
-import io.millrace.columns.numbers.Marks;
-import io.millrace.columns.numbers.Distinct;
 import java.util.Arrays;
 
 /**
@@ -42,7 +35,8 @@ final class Codes implements Layout {
     out.numbers.writeByte(length);
     long places = 0;
     for (int place = 0; place < length; place++) {
-      places |= (byte) (varying[place / Words.BYTES] >>> (place * Byte.SIZE)) == 0 ? 0 : 1L << place;
+      places |=
+          (byte) (varying[place / Words.BYTES] >>> (place * Byte.SIZE)) == 0 ? 0 : 1L << place;
     }
     out.numbers.writeLow(places, varying.length);
     out.text.write(values.bytes, values.starts[0], length);

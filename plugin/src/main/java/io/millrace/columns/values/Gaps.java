@@ -1,14 +1,7 @@
 package io.millrace.columns.values;
 
-import io.millrace.columns.bytes.ByteReader;
 import io.millrace.columns.bytes.Malformed;
-import io.millrace.columns.bytes.ByteWriter;
-import io.millrace.columns.bytes.Words;
-
-import io.millrace.columns.numbers.Numbers;
 import io.millrace.columns.numbers.Marks;
-import io.millrace.columns.numbers.Distinct;
-import java.util.Arrays;
 
 /** Sets nulls aside, so that the other layouts need not know of them. */
 final class Gaps implements Layout {

@@ -1,13 +1,8 @@
 package io.millrace.columns.values;
 
-import io.millrace.columns.bytes.ByteReader;
 import io.millrace.columns.bytes.Malformed;
-import io.millrace.columns.bytes.ByteWriter;
 import io.millrace.columns.bytes.Words;
-
 import io.millrace.columns.numbers.Numbers;
-import io.millrace.columns.numbers.Marks;
-import io.millrace.columns.numbers.Distinct;
 import java.util.Arrays;
 
 /**

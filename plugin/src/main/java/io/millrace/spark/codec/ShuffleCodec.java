@@ -21,6 +21,7 @@ public record ShuffleCodec(
     Optional<CompressionCodec> instance,
     int lz4FrameBytes,
     int snappyFrameBytes,
+    int zstdLevel,
     boolean zstdStrategy,
     boolean lzfParallel) {
 
@@ -35,6 +36,7 @@ public record ShuffleCodec(
         SparkVersion.shuffleCodec(manager),
         ((Long) conf.get(entries.IO_COMPRESSION_LZ4_BLOCKSIZE())).intValue(),
         ((Long) conf.get(entries.IO_COMPRESSION_SNAPPY_BLOCKSIZE())).intValue(),
+        (Integer) conf.get(entries.IO_COMPRESSION_ZSTD_LEVEL()),
         conf.contains("spark.io.compression.zstd.strategy"),
         Boolean.parseBoolean(conf.get("spark.io.compression.lzf.parallel.enabled", "").trim()));
   }
@@ -45,6 +47,12 @@ public record ShuffleCodec(
 
   public boolean isForeign() {
     return kind() == CodecKind.FOREIGN;
+  }
+
+  /** Whether Spark's own readers can read column frames here. */
+  public boolean readsFrames() {
+    return instance.isPresent()
+        && kind().frameCodec().equals(instance.map(codec -> codec.getClass().getName()));
   }
 
   /** Whether Spark would read several blocks as one. */

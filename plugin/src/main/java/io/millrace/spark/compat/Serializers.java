@@ -1,6 +1,9 @@
 package io.millrace.spark.compat;
 
+import java.io.ByteArrayInputStream;
 import org.apache.spark.serializer.Serializer;
+import org.apache.spark.serializer.SerializerInstance;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
 /**
  * Recognises the serializers whose formats Millrace knows. It goes by name: a subclass may have
@@ -11,6 +14,12 @@ public final class Serializers {
 
   public static boolean isSql(Serializer serializer) {
     return is(serializer, "org.apache.spark.sql.execution.UnsafeRowSerializer");
+  }
+
+  /** Only Spark SQL's serializer knows its number of fields, so it is shown a row of no bytes. */
+  public static int sqlFields(SerializerInstance serializer) {
+    var blank = serializer.deserializeStream(new ByteArrayInputStream(new byte[Integer.BYTES]));
+    return ((UnsafeRow) blank.asKeyValueIterator().next()._2()).numFields();
   }
 
   public static boolean isJava(Serializer serializer) {

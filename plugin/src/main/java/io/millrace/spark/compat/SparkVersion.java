@@ -5,6 +5,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
@@ -91,6 +92,17 @@ public final class SparkVersion {
       throw Unchecked.raise(e.getTargetException());
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("Could not learn which codec Spark uses.", e);
+    }
+  }
+
+  /** Replaces the codec that {@link #shuffleCodec} has found. */
+  public static void setCodec(SerializerManager manager, CompressionCodec codec) {
+    try {
+      Field field = SerializerManager.class.getDeclaredField("compressionCodec");
+      field.setAccessible(true);
+      field.set(manager, codec);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("Could not give Spark a codec that reads column frames.", e);
     }
   }
 

@@ -1,5 +1,6 @@
 package io.millrace.spark.decode;
 
+import io.millrace.columns.Frame;
 import io.millrace.spark.codec.Encryption;
 import io.millrace.spark.source.ReadOptions;
 import java.io.IOException;
@@ -10,13 +11,23 @@ import org.jspecify.annotations.Nullable;
 final class BlockDecoder implements Decompressor {
   private final @Nullable DecryptedInput decrypted;
   private final Input input;
-  private final Decompressor decompressor;
+  private final Decompressor codec;
+
+  /** Null where a block's first byte tells nothing, or where the codec's stream reads frames. */
+  private final @Nullable Decompressor columns;
+
+  private Decompressor decompressor;
   private final boolean allowsTrailer;
 
   BlockDecoder(BlockInput stored, Encryption encryption, ReadOptions options, TaskContext task) {
     decrypted = encryption.isOn() ? new DecryptedInput(stored, encryption) : null;
     input = decrypted == null ? stored : decrypted;
-    decompressor = newDecompressor(input, options, task);
+    codec = newDecompressor(input, options, task);
+    columns =
+        options.codec().kind().isSparks() && !options.detectCorruptEarly()
+            ? new ColumnDecompressor(input)
+            : null;
+    decompressor = codec;
     allowsTrailer = options.codec().isForeign();
   }
 
@@ -38,6 +49,7 @@ final class BlockDecoder implements Decompressor {
     if (decrypted != null) {
       decrypted.open();
     }
+    decompressor = columns != null && Frame.startsWith(input.peek()) ? columns : codec;
     decompressor.open();
   }
 
@@ -68,11 +80,11 @@ final class BlockDecoder implements Decompressor {
 
   @Override
   public void release() {
-    decompressor.release();
+    codec.release();
   }
 
   @Override
   public boolean verifies() {
-    return decompressor.verifies();
+    return codec.verifies();
   }
 }

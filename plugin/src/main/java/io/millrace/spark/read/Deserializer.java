@@ -26,7 +26,7 @@ final class Deserializer {
   Iterator<Tuple2<Object, Object>> open(InputStream stream) {
     if (stream instanceof PlainStream plain) {
       if (sql) {
-        fields = fields < 0 ? SqlRows.fieldsOf(serializer) : fields;
+        fields = fields < 0 ? Serializers.sqlFields(serializer) : fields;
         return new SqlRows(fields, plain);
       } else if (java) {
         return new JavaObjects(serializer, plain);

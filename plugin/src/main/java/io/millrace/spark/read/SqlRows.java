@@ -2,9 +2,7 @@ package io.millrace.spark.read;
 
 import io.millrace.spark.compat.Unchecked;
 import io.millrace.spark.decode.PlainStream;
-import java.io.ByteArrayInputStream;
 import java.io.EOFException;
-import org.apache.spark.serializer.SerializerInstance;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.unsafe.Platform;
 import scala.Tuple2;
@@ -33,12 +31,6 @@ final class SqlRows extends AbstractIterator<Tuple2<Object, Object>> {
     this.plain = plain;
     row = new UnsafeRow(fields);
     record = new Tuple2<>(0, row);
-  }
-
-  /** Only the serializer knows the number of fields, so it is shown a row of no bytes. */
-  static int fieldsOf(SerializerInstance serializer) {
-    var blank = serializer.deserializeStream(new ByteArrayInputStream(new byte[Integer.BYTES]));
-    return ((UnsafeRow) blank.asKeyValueIterator().next()._2()).numFields();
   }
 
   @Override

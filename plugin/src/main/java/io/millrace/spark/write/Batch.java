@@ -21,6 +21,11 @@ final class Batch extends BlockStream {
   private int moving;
   private int moved;
 
+  /** Whether some of the run that is moving has moved, and whether a spill has taken that. */
+  private boolean begun;
+
+  private boolean cut;
+
   Batch(SpillingBuffer target) {
     this.target = target;
   }
@@ -61,12 +66,19 @@ final class Batch extends BlockStream {
   boolean moveTo(Chunks chunks) {
     for (; moving <= last; moving++) {
       while (moved < ends[moving]) {
+        cut |= begun && chunks.partitionsUsed() == 0;
         int count = chunks.append(partitions[moving], bytes, moved, ends[moving] - moved);
         if (count == 0) {
           return false;
         }
         moved += count;
+        begun = true;
+        if (cut) {
+          chunks.addToCutRecord(partitions[moving], count);
+        }
       }
+      begun &= moving == last;
+      cut &= begun;
     }
     return true;
   }

@@ -1,9 +1,9 @@
 package io.millrace.spark.write;
 
 import io.millrace.spark.codec.Encryption;
-import io.millrace.spark.codec.ShuffleCodec;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.function.UnaryOperator;
 import org.apache.spark.SparkEnv;
 
 /** Compresses and encrypts one block after another, as Spark's settings say. */
@@ -12,11 +12,11 @@ final class BlockEncoder implements AutoCloseable {
   private final BlockStream compressor;
   private boolean closed;
 
-  BlockEncoder(ShuffleCodec codec, OutputStream target) {
-    this(codec, Encryption.of(SparkEnv.get()), target);
+  BlockEncoder(WriteTask task, OutputStream target) {
+    this(task::newCompressor, Encryption.of(SparkEnv.get()), target);
   }
 
-  BlockEncoder(ShuffleCodec codec, Encryption encryption, OutputStream target) {
+  BlockEncoder(UnaryOperator<BlockStream> compression, Encryption encryption, OutputStream target) {
     BlockStream stored =
         new BlockStream() {
           @Override
@@ -28,11 +28,11 @@ final class BlockEncoder implements AutoCloseable {
           }
         };
     encryptor = WrappedStream.forEachBlock(() -> encryption.encrypt(stored));
-    compressor = Compressors.of(codec, encryptor);
+    compressor = compression.apply(encryptor);
   }
 
   /** Takes the current block's serialized records. */
-  OutputStream plain() {
+  BlockStream plain() {
     return compressor;
   }
 

@@ -37,13 +37,13 @@ final class BlockFile implements AutoCloseable {
     checksum = task.options().newChecksum().orElse(null);
     lengths = new long[task.partitions()];
     checksums = new long[checksum == null ? 0 : lengths.length];
-    encoder = new BlockEncoder(task.options().codec(), new Stored());
+    encoder = new BlockEncoder(task, new Stored());
     buffer = new BufferedOutputStream(new Timed(), BUFFER_BYTES);
     disk = new FileOutputStream(path);
   }
 
   /** Takes the current block's serialized records. */
-  OutputStream plain() {
+  BlockStream plain() {
     return encoder.plain();
   }
 

@@ -19,6 +19,9 @@ abstract class BlockStream extends OutputStream {
     write(single, 0, 1);
   }
 
+  /** Before a block's first bytes, or its first after a spill: so many of them end a record. */
+  void beginInsideRecord(long bytesLeft) {}
+
   /** Passes on all of the current block. A block without bytes stays empty. */
   void endBlock() throws IOException {}
 

@@ -1,7 +1,6 @@
 package io.millrace.spark.write;
 
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +20,11 @@ final class Chunks {
   private int pageUsed;
   private long pageBytes;
   private int partitionsUsed;
+
+  /** The partition that begins with the end of a record, since a spill has taken its start. */
+  private int cutPartition;
+
+  private long cutBytes;
 
   Chunks(int partitions) {
     first = new Chunk[partitions];
@@ -73,7 +77,16 @@ final class Chunks {
     return chunk;
   }
 
-  void copy(int partition, OutputStream target) throws IOException {
+  /** Says that so many of the bytes that it has just taken are of a record that was cut. */
+  void addToCutRecord(int partition, int bytes) {
+    cutPartition = partition;
+    cutBytes += bytes;
+  }
+
+  void copy(int partition, BlockStream target) throws IOException {
+    if (partition == cutPartition) {
+      target.beginInsideRecord(cutBytes);
+    }
     for (Chunk chunk = first[partition]; chunk != null; chunk = chunk.next) {
       target.write(chunk.page, chunk.start, chunk.end - chunk.start);
     }

@@ -13,6 +13,11 @@ interface Partitions extends AutoCloseable {
   /** Writes a block for each partition, in order, and gives the number of records in them. */
   long writeTo(BlockFile file) throws IOException;
 
+  /** The sizes that Spark is to plan by, for blocks of these lengths. */
+  default long[] plannedSizes(long[] lengths) {
+    return lengths;
+  }
+
   /** Gives back the memory and deletes the spills. */
   @Override
   void close();

@@ -71,6 +71,11 @@ final class SerializedPartitions implements Partitions {
   }
 
   @Override
+  public long[] plannedSizes(long[] lengths) {
+    return buffer.plannedSizes(lengths);
+  }
+
+  @Override
   public void close() {
     buffer.close();
   }

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.network.util.JavaUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All of a map task's spills, one after another. Closing deletes it.
@@ -32,6 +33,8 @@ final class SpillFile implements AutoCloseable {
   private final ByteBuffer buffer = ByteBuffer.allocate(256 * 1024);
   private final List<Cursor> spills = new ArrayList<>();
   private final Encryption encryption = Encryption.of(SparkEnv.get());
+  private final Segments segments = new Segments();
+  private @Nullable BlockEncoder encoder;
   private long size;
   private long writeNanos;
 
@@ -45,12 +48,19 @@ final class SpillFile implements AutoCloseable {
   long append(Chunks chunks) throws IOException {
     requireWhole();
     file.seek(size);
-    Segments segments = new Segments();
-    try (BlockEncoder encoder = new BlockEncoder(task.options().codec(), segments)) {
-      for (int partition = 0; partition < task.partitions(); partition++) {
+    segments.begin();
+    BlockEncoder used = encoder == null ? new BlockEncoder(task, segments) : encoder;
+    encoder = null;
+    try {
+      for (int partition = 0, all = task.partitions(); partition < all; partition++) {
         segments.switchTo(partition);
-        chunks.copy(partition, encoder.plain());
-        encoder.endBlock();
+        chunks.copy(partition, used.plain());
+        used.endBlock();
+      }
+      encoder = used;
+    } finally {
+      if (encoder == null) {
+        used.close(); // It may be in the middle of a block.
       }
     }
     segments.finish();
@@ -81,6 +91,9 @@ final class SpillFile implements AutoCloseable {
 
   @Override
   public void close() {
+    if (encoder != null) {
+      encoder.close();
+    }
     JavaUtils.closeQuietly(file);
     BlockFile.delete(path);
   }
@@ -99,8 +112,9 @@ final class SpillFile implements AutoCloseable {
     /** Where the open segment's bytes start in the buffer; 0 if none is open. */
     private int start;
 
-    Segments() {
+    void begin() {
       buffer.clear();
+      start = 0;
     }
 
     void switchTo(int next) {

@@ -21,6 +21,7 @@ final class SpillingBuffer extends MemoryConsumer {
 
   private final WriteTask task;
   private final Allowance allowance;
+  private final @Nullable SizeEstimates estimates;
   private @Nullable SpillFile spills;
   private Chunks chunks;
   private long peakBytes;
@@ -33,6 +34,8 @@ final class SpillingBuffer extends MemoryConsumer {
     this.task = task;
     this.allowance = allowance;
     this.chunks = new Chunks(task.partitions());
+    this.estimates =
+        task.writesColumns() ? new SizeEstimates(task.partitions(), task.options().codec()) : null;
   }
 
   void append(Batch batch) throws IOException {
@@ -83,6 +86,7 @@ final class SpillingBuffer extends MemoryConsumer {
       if (spills == null) {
         spills = new SpillFile(task);
       }
+      estimate(); // First, since nothing may fail once the spill is there.
       long stored = spills.append(chunks);
       if (!allowance.streamed()) {
         TaskMetrics metrics = task.context().taskMetrics();
@@ -102,11 +106,25 @@ final class SpillingBuffer extends MemoryConsumer {
       chunks.copy(partition, file.plain());
       file.endBlock();
     }
+    estimate();
+  }
+
+  private synchronized void estimate() throws IOException {
+    if (estimates != null) {
+      estimates.add(chunks);
+    }
+  }
+
+  synchronized long[] plannedSizes(long[] lengths) {
+    return estimates == null ? lengths : estimates.of(lengths);
   }
 
   synchronized void close() {
     startAfresh(0);
     release();
+    if (estimates != null) {
+      estimates.release();
+    }
     if (spills != null) {
       spills.close();
     }

@@ -17,6 +17,7 @@ import org.apache.spark.network.shuffle.checksum.ShuffleChecksumHelper;
  */
 public record WriteOptions(
     boolean enabled,
+    boolean columns,
     String storagePlugin,
     ShuffleCodec codec,
     Optional<String> checksumAlgorithm,
@@ -28,6 +29,7 @@ public record WriteOptions(
     boolean checksums = (Boolean) conf.get(entries.SHUFFLE_CHECKSUM_ENABLED());
     return new WriteOptions(
         settings.get(Settings.WRITER_ENABLED),
+        settings.get(Settings.COLUMNS_ENABLED),
         conf.get(entries.SHUFFLE_IO_PLUGIN_CLASS()),
         codec,
         checksums ? Optional.of(conf.get(entries.SHUFFLE_CHECKSUM_ALGORITHM())) : Optional.empty(),

@@ -26,6 +26,18 @@ public record WriteTask(
     return dependency().partitioner().numPartitions();
   }
 
+  boolean writesColumns() {
+    return SparkFormatRule.find(this).isEmpty();
+  }
+
+  BlockStream newCompressor(BlockStream target) {
+    if (!writesColumns()) {
+      return Compressors.of(options.codec(), target);
+    }
+    int fields = Serializers.sqlFields(dependency().serializer().newInstance());
+    return new ColumnCompressor(fields, options.codec(), target);
+  }
+
   /** Whether one stream for all partitions is known to write what a stream for each would. */
   boolean sharesStream() {
     return Serializers.isJoinable(dependency().serializer());

@@ -30,15 +30,17 @@ public final class Writer<K, V> extends ShuffleWriter<K, V> {
   public void write(Iterator<Product2<K, V>> records) throws IOException {
     Iterator<?> untyped = records;
     RowChecksums checksums = new RowChecksums(task.dependency());
+    long[] sizes;
     try (Partitions partitions = newPartitions()) {
       partitions.insertAll(
           (Iterator<Product2<Object, Object>>) untyped, new Placement(task, checksums));
       commit(partitions);
+      sizes = partitions.plannedSizes(lengths);
     }
     status =
         SparkVersion.newMapStatus(
             SparkEnv.get().blockManager().shuffleServerId(),
-            lengths,
+            sizes,
             task.mapId(),
             checksums.byPartition());
   }
