@@ -12,7 +12,7 @@ import java.util.List;
  * @param bytes null if all of it is the word
  * @param room the least that the bytes take in a row
  */
-@SuppressWarnings("ArrayRecordComponent")
+@SuppressWarnings({"ArrayRecordComponent", "ByteBufferBackingArray"})
 record Cell(boolean isNull, long word, byte[] bytes, int room) {
   static final Cell NULL = new Cell(true, 0, null, 0);
   static final Cell NULL_WIDE_DECIMAL = new Cell(true, 0, new byte[0], 16);

@@ -107,12 +107,14 @@ final class RandomRows {
 
   private static IntFunction<Cell> list(IntFunction<Cell> of, int step, IntToLongFunction sizes) {
     return row ->
-        Cell.list(IntStream.range(row, row + (int) sizes.applyAsLong(row)).mapToObj(of).toList(), step);
+        Cell.list(
+            IntStream.range(row, row + (int) sizes.applyAsLong(row)).mapToObj(of).toList(), step);
   }
 
   private static IntFunction<Cell> map(
       IntFunction<Cell> keys, IntFunction<Cell> values, IntToLongFunction sizes) {
     return row ->
-        Cell.map(list(keys, Long.BYTES, sizes).apply(row), list(values, Long.BYTES, sizes).apply(row));
+        Cell.map(
+            list(keys, Long.BYTES, sizes).apply(row), list(values, Long.BYTES, sizes).apply(row));
   }
 }

@@ -96,7 +96,8 @@ class RoundTripTest {
   @ValueSource(ints = {0, 1, 64, 65, 5000, 20_000})
   void anyNumberOfFields(int fields) throws IOException {
     IntFunction<Cell> cell = row -> row % 3 == 0 ? Cell.NULL : Cell.of("row " + row);
-    assertComesBack(Rows.of(100_000 / (fields + 1), Collections.nCopies(fields, cell)), new Random(1));
+    assertComesBack(
+        Rows.of(100_000 / (fields + 1), Collections.nCopies(fields, cell)), new Random(1));
   }
 
   @Test

@@ -15,7 +15,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Each kind of column takes little more than the bits that it must. Only its own form can do so. */
+/**
+ * Each kind of column takes little more than the bits that it must. Only its own form can do so.
+ */
 class SavingsTest {
   private static final int ROWS = 20_000;
 
@@ -38,8 +40,12 @@ class SavingsTest {
         takes(
             "nulls among large values",
             17,
-            row -> random.nextInt(20) == 0 ? Cell.NULL : Cell.of((1L << 50) + random.nextInt(65536))),
-        takes("values among nulls", 4.5, row -> random.nextInt(20) == 0 ? Cell.of(many[row]) : Cell.NULL),
+            row ->
+                random.nextInt(20) == 0 ? Cell.NULL : Cell.of((1L << 50) + random.nextInt(65536))),
+        takes(
+            "values among nulls",
+            4.5,
+            row -> random.nextInt(20) == 0 ? Cell.of(many[row]) : Cell.NULL),
         takes("prices", 16.1, row -> Cell.ofDouble(random.nextInt(-32768, 32768) / 100.0)),
         takes(
             "prices, and a few that are no numbers",
@@ -67,7 +73,8 @@ class SavingsTest {
         takes(
             "maps",
             48,
-            row -> Cell.map(Cell.list(three(word), Long.BYTES), Cell.list(three(small), Long.BYTES))));
+            row ->
+                Cell.map(Cell.list(three(word), Long.BYTES), Cell.list(three(small), Long.BYTES))));
   }
 
   @ParameterizedTest(name = "{0}")

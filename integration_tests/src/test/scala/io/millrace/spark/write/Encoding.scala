@@ -8,7 +8,7 @@ import org.apache.spark.SparkStreams
 /** One of the writer's encoders, which only its own package may see. */
 final class Encoding(spark: SparkStreams) extends AutoCloseable {
   private val stored = new ByteArrayOutputStream
-  private val encoder = new BlockEncoder(spark.codec, spark.encryption(), stored)
+  private val encoder = new BlockEncoder(Compressors.of(spark.codec, _), spark.encryption(), stored)
 
   def block(plain: Array[Byte], spilled: Array[Byte] = Array.empty): Array[Byte] = {
     stored.reset()

@@ -40,7 +40,7 @@ public final class Marks {
     for (int i = 0, found = 0, last = -1; found < marked; i += Byte.SIZE) {
       for (long eight = Words.get(marks, i); eight != 0; eight &= eight - 1) {
         int place = i + Long.numberOfTrailingZeros(eight) / Byte.SIZE;
-        gaps[found++] = place - last;
+        gaps[found++] = (long) place - last;
         last = place;
       }
     }
