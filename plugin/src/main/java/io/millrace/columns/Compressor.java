@@ -33,10 +33,10 @@ public final class Compressor implements AutoCloseable {
         new ZstdCompressCtx().setLevel(level).setMagicless(true).setContentSize(false));
   }
 
-  /** Writes a section, compressed if that saves a byte in 32, and says whether it did. */
+  /** Writes a section, compressed if that saves a byte in 16, and says whether it did. */
   boolean write(byte[] bytes, int start, int length, ByteWriter out) {
     int size = length < SHORTEST ? length : compress(bytes, start, length);
-    if (size + Frame.LENGTH_BYTES > length - length / 32) {
+    if (size + Frame.LENGTH_BYTES > length - length / 16) {
       store(bytes, start, length, out);
       return false;
     }

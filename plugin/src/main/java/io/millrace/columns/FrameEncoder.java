@@ -17,8 +17,8 @@ final class FrameEncoder {
   private final ByteWriter frame = new ByteWriter();
   private final ByteWriter rival = new ByteWriter();
   private final ByteWriter head = new ByteWriter();
-  private final Trial compressingNumbers = new Trial(1);
-  private final Trial compressingRows = new Trial(32);
+  private final Trial compressingNumbers = new Trial(2);
+  private final Trial compressingRows = new Trial(64);
 
   FrameEncoder(Compressor compressor, OutputStream target) {
     this.compressor = compressor;

@@ -85,15 +85,14 @@ public final class FrameWriter {
       if (length < 0 || length > size - end - Integer.BYTES) {
         break;
       }
-      if (count == starts.length) {
-        starts = Arrays.copyOf(starts, 2 * count);
-        lengths = Arrays.copyOf(lengths, 2 * count);
-      }
-      starts[count] = end + Integer.BYTES;
-      lengths[count++] = length;
-      end += Integer.BYTES + length;
       shortest = Math.min(shortest, length);
       allLengths |= length;
+      // While all rows are alike, the processor need not wait for a length to find the next.
+      boolean alike = count == 0;
+      do {
+        add(count++, end + Integer.BYTES, length);
+        end += Integer.BYTES + length;
+      } while (alike && length <= size - end - Integer.BYTES && lengthAt(end) == length);
     }
     byte[] bytes = pending.bytes();
     if (count == 0 || shortest / Words.BYTES < words || allLengths % Words.BYTES != 0) {
@@ -102,6 +101,15 @@ public final class FrameWriter {
       encoder.writeRows(new Values(bytes, starts, lengths, count), words, bytes, start, end);
     }
     return end;
+  }
+
+  private void add(int row, int start, int length) {
+    if (row == starts.length) {
+      starts = Arrays.copyOf(starts, 2 * row);
+      lengths = Arrays.copyOf(lengths, 2 * row);
+    }
+    starts[row] = start;
+    lengths[row] = length;
   }
 
   private int lengthAt(int offset) {

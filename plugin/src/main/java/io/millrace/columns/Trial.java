@@ -2,7 +2,7 @@ package io.millrace.columns;
 
 /** Something that costs time and may save bytes. While it does not, it is tried ever less often. */
 final class Trial {
-  private static final int LONGEST_PAUSE = 64;
+  private static final int LONGEST_PAUSE = 128;
 
   private final int firstPause;
   private int pause;

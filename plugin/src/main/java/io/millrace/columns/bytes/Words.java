@@ -42,12 +42,13 @@ public final class Words {
       return;
     }
     int last = (length - 1) & -BYTES;
-    if (last > 3 * BYTES) {
+    if (last > 2 * BYTES) {
       System.arraycopy(source, from, target, to, last);
     } else {
-      for (int at = 0; at < last; at += BYTES) {
-        set(target, to + at, get(source, from + at));
-      }
+      // A loop would end where the processor does not expect it, which costs more than a word.
+      int middle = Math.min(BYTES, last);
+      set(target, to, get(source, from));
+      set(target, to + middle, get(source, from + middle));
     }
     set(target, to + last, get(source, from + last) & (-1L >>> (-length * Byte.SIZE)));
   }

@@ -44,19 +44,27 @@ public final class Numbers {
     write(numbers, count, DEEPEST, out);
   }
 
+  /** For one or more numbers whose least and greatest are known. */
+  public static void write(long[] numbers, int count, long min, long max, ByteWriter out) {
+    write(new Column(numbers, count, min, max, 0), out);
+  }
+
   static void write(long[] numbers, int count, int depth, ByteWriter out) {
-    if (count == 0) {
-      return;
+    if (count > 0) {
+      write(Column.of(numbers, count, depth), out);
     }
-    Column column = Column.of(numbers, count, depth);
+  }
+
+  private static void write(Column column, ByteWriter out) {
+    int count = column.count();
     if (column.min() == column.max()) {
       writeOne(column.min(), out);
-    } else if (count < FEWEST_FOR_A_FORM || depth == DEEPEST || !writeInForm(column, out)) {
+    } else if (count < FEWEST_FOR_A_FORM || column.depth() == DEEPEST || !writeInForm(column, out)) {
       int width = column.width() > Bits.WIDEST_PACKED ? Long.SIZE : column.width();
       long base = width == Long.SIZE ? 0 : column.min();
       out.writeByte(PACKED + width);
       writeOne(base, out);
-      Bits.pack(numbers, count, base, width, out);
+      Bits.pack(column.numbers(), count, base, width, out);
     }
   }
 

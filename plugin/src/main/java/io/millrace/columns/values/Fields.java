@@ -1,5 +1,6 @@
 package io.millrace.columns.values;
 
+import io.millrace.columns.numbers.Numbers;
 import io.millrace.columns.bytes.Malformed;
 import io.millrace.columns.bytes.Words;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ final class Fields {
   private final ValueReader in;
   private final int words;
   private final int[] lengths;
+  private int totalLength;
   private final List<Pointing> pointing = new ArrayList<>();
   private final BitSet points = new BitSet();
   private final @Nullable Values rest;
@@ -51,18 +53,26 @@ final class Fields {
     writeRest(rows, ends, out);
     for (int word = 0; word < words; word++) {
       if (!points.get(word)) {
-        out.write(gather(rows, word * Words.BYTES, out.scratch(rows.count)), rows.count);
+        writeNumbers(rows, word * Words.BYTES, out);
       }
     }
   }
 
-  private static long[] gather(Values rows, int offset, long[] column) {
+  private static void writeNumbers(Values rows, int offset, ValueWriter out) {
     byte[] bytes = rows.bytes;
     int[] starts = rows.starts;
-    for (int i = 0, count = rows.count; i < count; i++) {
-      column[i] = Words.get(bytes, starts[i] + offset);
+    int count = rows.count;
+    long[] column = out.scratch(count);
+    // The bounds are found here, where the processor waits for memory anyway.
+    long min = Long.MAX_VALUE;
+    long max = Long.MIN_VALUE;
+    for (int i = 0; i < count; i++) {
+      long number = Words.get(bytes, starts[i] + offset);
+      column[i] = number;
+      min = Math.min(min, number);
+      max = Math.max(max, number);
     }
-    return column;
+    Numbers.write(column, count, min, max, out.numbers);
   }
 
   private static boolean mayPoint(Values rows, int word, int[] ends) {
@@ -122,6 +132,7 @@ final class Fields {
     words = in.numbers.readCount(Values.MOST_BYTES / Words.BYTES / Math.max(1, count));
     lengths = new int[count];
     Arrays.fill(lengths, words * Words.BYTES);
+    totalLength = count * words * Words.BYTES;
     int next;
     for (int word = 0; (next = in.numbers.readCount(2 * words + 1)) > END_WITH_REST; ) {
       word += next / 2;
@@ -143,7 +154,11 @@ final class Fields {
       lengths[i] += Pointer.room(values.lengths[i], least);
       total += lengths[i];
     }
-    Values.checked(total);
+    totalLength = Values.checked(total);
+  }
+
+  int totalLength() {
+    return totalLength;
   }
 
   int[] lengths() {

@@ -35,7 +35,9 @@ final class Pointer {
       return -1;
     }
     int end = next + Words.padded(length);
-    if (length % Words.BYTES != 0 && owners.word(owner, end - Words.BYTES) >>> (length * 8) != 0) {
+    // Every owner starts with a word, so there is one to look at even if the value has none.
+    long padding = ~(-1L >>> (-length * Byte.SIZE));
+    if ((owners.word(owner, end - Words.BYTES) & padding) != 0) {
       return -1;
     }
     for (; end < next + least; end += Words.BYTES) {

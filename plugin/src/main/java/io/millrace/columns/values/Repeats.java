@@ -1,5 +1,6 @@
 package io.millrace.columns.values;
 
+import java.util.Arrays;
 import io.millrace.columns.bytes.Words;
 import io.millrace.columns.numbers.Distinct;
 import io.millrace.columns.numbers.Numbers;
@@ -18,11 +19,16 @@ final class Repeats implements Layout {
     Distinct table = new Distinct(most);
     Values distinct = new Values(values.bytes, most);
     long[] places = out.scratch(count);
+    byte[] bytes = values.bytes;
     int size = 0;
     for (int i = 0; i < count; i++) {
-      int slot = table.firstSlot(hash(values, i));
+      int start = values.starts[i];
+      int length = values.lengths[i];
+      int slot = table.firstSlot(hash(bytes, start, length));
       int entry;
-      while ((entry = table.entry(slot)) >= 0 && !same(distinct, entry, values, i)) {
+      while ((entry = table.entry(slot)) >= 0
+          && !(distinct.lengths[entry] == length
+              && same(bytes, distinct.starts[entry], start, length))) {
         slot = table.nextSlot(slot);
       }
       if (entry < 0) {
@@ -35,30 +41,37 @@ final class Repeats implements Layout {
       places[i] = entry;
     }
     out.numbers.writeCount(size);
-    out.write(places, count);
+    Numbers.write(places, count, 0, size - 1, out.numbers);
     out.write(values.only(distinct, size));
     return true;
   }
 
-  private static long hash(Values values, int value) {
-    long hash = values.lengths[value];
-    for (int at = values.starts[value], end = at + (int) hash; at < end; at += Words.BYTES) {
-      hash = Long.rotateLeft((hash ^ Words.get(values.bytes, at)) * 0xff51afd7ed558ccdL, 29);
+  private static long hash(byte[] bytes, int start, int length) {
+    if (length <= 0) {
+      return length;
     }
-    return hash;
+    int last = (length - 1) & -Words.BYTES;
+    long hash = mix(Words.get(bytes, start)) + Words.get(bytes, start + Math.min(Words.BYTES, last));
+    for (int at = 2 * Words.BYTES; at < last; at += Words.BYTES) {
+      hash = mix(hash) + Words.get(bytes, start + at);
+    }
+    return mix(hash) + Words.get(bytes, start + last);
   }
 
-  private static boolean same(Values distinct, int entry, Values values, int value) {
-    int length = values.lengths[value];
-    if (distinct.lengths[entry] != length) {
-      return false;
+  private static long mix(long hash) {
+    return Long.rotateLeft(hash * 0xff51afd7ed558ccdL, 29);
+  }
+
+  /** Values of up to three words take no loop, whose end the processor would not expect. */
+  private static boolean same(byte[] bytes, int one, int other, int length) {
+    int last = (length - 1) & -Words.BYTES;
+    if (length <= 0 || last > 2 * Words.BYTES) {
+      return length <= 0 || Arrays.equals(bytes, one, one + length, bytes, other, other + length);
     }
-    for (int offset = 0; offset < length; offset += Words.BYTES) {
-      if (distinct.word(entry, offset) != values.word(value, offset)) {
-        return false;
-      }
-    }
-    return true;
+    int middle = Math.min(Words.BYTES, last);
+    long difference = Words.get(bytes, one) ^ Words.get(bytes, other);
+    difference |= Words.get(bytes, one + middle) ^ Words.get(bytes, other + middle);
+    return (difference | (Words.get(bytes, one + last) ^ Words.get(bytes, other + last))) == 0;
   }
 
   @Override

@@ -22,16 +22,13 @@ public final class ValueReader {
     Fields fields = new Fields(numbers.readCount(MOST_ENTRIES), this);
     int[] lengths = fields.lengths();
     int[] starts = new int[lengths.length];
-    int size = 0;
-    for (int i = 0; i < lengths.length; i++) {
-      starts[i] = target.size() + size + Integer.BYTES;
-      size += Integer.BYTES + lengths[i];
-      Malformed.unless(size <= Values.MOST_BYTES);
-    }
-    target.extend(size);
+    int size = fields.totalLength() + lengths.length * Integer.BYTES;
+    int at = target.extend(Values.checked(size));
     byte[] bytes = target.bytes();
     for (int i = 0; i < lengths.length; i++) {
-      Words.setHalf(bytes, starts[i] - Integer.BYTES, Integer.reverseBytes(lengths[i]));
+      Words.setHalf(bytes, at, Integer.reverseBytes(lengths[i]));
+      starts[i] = at + Integer.BYTES;
+      at += Integer.BYTES + lengths[i];
     }
     fields.fill(new Values(bytes, starts, lengths, lengths.length));
     Malformed.unless(numbers.remaining() == 0 && text.remaining() == 0);
