@@ -84,6 +84,18 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>io.trino.tpcds</groupId>
+      <artifactId>tpcds</artifactId>
+      <version>1.4</version>
+      <!-- Likewise. The rest is for its command line. -->
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.scalatest</groupId>
       <artifactId>scalatest_${scala.binary.version}</artifactId>
       <version>3.2.19</version>
@@ -162,7 +174,29 @@
             </configuration>
           </execution>
           <execution>
-            <id>tpch-generator</id>
+            <!-- Only the texts: on a class path, the test jar would register its mock services. -->
+            <id>tpcds-queries</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.spark</groupId>
+                  <artifactId>spark-sql_${scala.binary.version}</artifactId>
+                  <version>${spark.version}</version>
+                  <classifier>tests</classifier>
+                  <overWrite>true</overWrite>
+                </artifactItem>
+              </artifactItems>
+              <includes>tpcds/*.sql</includes>
+              <outputDirectory>${project.build.outputDirectory}</outputDirectory>
+              <silent>true</silent>
+            </configuration>
+          </execution>
+          <execution>
+            <id>table-generator</id>
             <phase>package</phase>
             <goals>
               <goal>copy</goal>
@@ -175,7 +209,7 @@
                   <version>26.0-jre</version>
                 </artifactItem>
               </artifactItems>
-              <outputDirectory>${project.build.directory}/tpch-generator</outputDirectory>
+              <outputDirectory>${project.build.directory}/table-generator</outputDirectory>
               <silent>true</silent>
             </configuration>
           </execution>

@@ -1,5 +1,6 @@
 package io.millrace.bench;
 
+import io.millrace.bench.jobs.CaptureCommand;
 import io.millrace.bench.jobs.JobsCommand;
 import io.millrace.tools.RootCommand;
 import picocli.CommandLine.Command;
@@ -8,7 +9,7 @@ import picocli.CommandLine.Command;
 @Command(
     name = "ci/bench",
     description = "Measures Millrace against stock Spark.",
-    subcommands = {TransportCommand.class, JobsCommand.class, ServeCommand.class})
+    subcommands = {TransportCommand.class, JobsCommand.class, CaptureCommand.class, ServeCommand.class})
 public final class Bench extends RootCommand {
   private Bench() {}
 

@@ -13,7 +13,7 @@ import java.util.Map;
 /** Runs a workload on all variants in turn, round after round, and compares their answers. */
 final class Contest {
   private final List<DriverProcess> turns;
-  private final Map<Workload.Job, String> answers = new HashMap<>();
+  private final Map<Job, String> answers = new HashMap<>();
   private final Map<String, Map<Variant, List<Sample>>> figures = new LinkedHashMap<>();
 
   Contest(List<DriverProcess> drivers) {
@@ -21,11 +21,11 @@ final class Contest {
   }
 
   /** By the name of each job, and of the workload for their total, each variant's samples. */
-  Map<String, Map<Variant, List<Sample>>> run(List<Workload.Job> jobs, int warmUps, int rounds)
+  Map<String, Map<Variant, List<Sample>>> run(List<Job> jobs, int warmUps, int rounds)
       throws IOException {
     for (int round = -warmUps; round < rounds; round++) {
       Map<Variant, Sample> totals = new EnumMap<>(Variant.class);
-      for (Workload.Job job : jobs) {
+      for (Job job : jobs) {
         for (DriverProcess driver : turns) {
           Sample sample = runChecked(driver, job);
           System.err.printf(
@@ -51,7 +51,7 @@ final class Contest {
     return figures;
   }
 
-  private Sample runChecked(DriverProcess driver, Workload.Job job) throws IOException {
+  private Sample runChecked(DriverProcess driver, Job job) throws IOException {
     Sample sample = driver.run(job);
     String first = answers.computeIfAbsent(job, unused -> sample.answer());
     if (!first.equals(sample.answer())) {

@@ -30,16 +30,17 @@ final class Driver {
   static final String MARK = "millrace-bench ";
   private static final Duration PATIENCE = Duration.ofMinutes(5);
 
-  record Setup(Map<String, String> settings, int executors, @Nullable String tpchDirectory) {}
+  record Setup(Map<String, String> settings, int executors) {}
 
-  private final SparkSession spark;
+  private final Sessions sessions;
   private final SparkContext context;
   private int cleanedShuffles;
 
   private Driver(Setup setup) throws IOException, InterruptedException {
     SparkConf conf = new SparkConf();
     setup.settings().forEach(conf::set);
-    spark = SparkSession.builder().config(conf).getOrCreate();
+    SparkSession spark = SparkSession.builder().config(conf).getOrCreate();
+    sessions = new Sessions(spark);
     context = spark.sparkContext();
     Instant deadline = Instant.now().plus(PATIENCE);
     while (!context.isLocal() && context.getExecutorIds().size() < setup.executors()) {
@@ -50,9 +51,6 @@ final class Driver {
       }
       Thread.sleep(100);
     }
-    if (setup.tpchDirectory() != null) {
-      Tpch.openTables(spark, setup.tpchDirectory());
-    }
   }
 
   public static void main(String[] arguments) {
@@ -61,7 +59,7 @@ final class Driver {
       Driver driver = new Driver(JSON.readValue(input.readLine(), Setup.class));
       answer(driver.context.version());
       for (String line = input.readLine(); line != null; line = input.readLine()) {
-        answer(driver.measure(JSON.readValue(line, Workload.Job.class)));
+        answer(driver.measure(JSON.readValue(line, Job.class)));
       }
       status = 0;
     } catch (Exception e) {
@@ -78,7 +76,8 @@ final class Driver {
     System.out.println(MARK + JSON.writeValueAsString(value));
   }
 
-  private Sample measure(Workload.Job job) throws TimeoutException {
+  private Sample measure(Job job) throws TimeoutException {
+    SparkSession spark = sessions.of(job);
     TaskTotals totals = new TaskTotals();
     context.listenerBus().waitUntilEmpty(PATIENCE.toMillis());
     context.addSparkListener(totals);

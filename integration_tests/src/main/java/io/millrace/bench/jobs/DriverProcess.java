@@ -38,7 +38,7 @@ final class DriverProcess {
     return receive(String.class);
   }
 
-  Sample run(Workload.Job job) throws IOException {
+  Sample run(Job job) throws IOException {
     send(job);
     return receive(Sample.class);
   }

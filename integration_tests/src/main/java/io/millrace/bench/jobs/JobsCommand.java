@@ -1,6 +1,7 @@
 package io.millrace.bench.jobs;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -30,40 +31,40 @@ public final class JobsCommand implements Callable<Integer> {
   /** In new processes the JIT takes about so many jobs to settle, and hides the shuffle's share. */
   private static final int COLD_JOBS = 4;
 
+  @Mixin WorkloadOptions workloads = new WorkloadOptions();
   @Mixin JobsOptions options = new JobsOptions();
+  @Mixin ClusterOptions cluster = new ClusterOptions();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
     options.check();
-    try (JobsReport report = new JobsReport(options.csv, options.scale)) {
-      String tpch = options.tpchDirectory();
-      if (tpch != null) {
-        TpchGenerator.provide(tpch, options.scale);
-      }
+    cluster.check();
+    Inputs inputs = workloads.provideInputs();
+    try (JobsReport report = new JobsReport(options.csv, inputs.scale())) {
       for (boolean hostLocal : options.hostLocal) {
-        measure(hostLocal, report);
+        measure(inputs, hostLocal, report);
       }
     }
     return ExitCode.OK;
   }
 
-  private void measure(boolean hostLocal, JobsReport report)
+  private void measure(Inputs inputs, boolean hostLocal, JobsReport report)
       throws IOException, InterruptedException {
     List<DriverProcess> drivers = new ArrayList<>();
     try {
       String version = "";
       for (Variant variant : options.variants) {
+        List<Path> jars = options.firstJars(variant);
         DriverProcess driver =
-            new DriverProcess(
-                variant, options.firstJars(variant), options.setup(variant, hostLocal));
+            new DriverProcess(variant, jars, cluster.setup(variant, jars, options.tuning, hostLocal));
         drivers.add(driver);
         // One by one: local clusters that start in the same second get the same work directory.
         version = driver.awaitStart();
       }
-      report.begin("Spark " + version + " on " + options.master, hostLocal);
+      report.begin("Spark " + version + " on " + cluster.master, hostLocal);
       int warmUpJobs = COLD_JOBS * options.warmUps;
-      for (Workload workload : options.workloads) {
-        List<Workload.Job> jobs = workload.jobs(options.scale);
+      for (Workload workload : workloads.chosen()) {
+        List<Job> jobs = workload.jobs(inputs);
         int warmUps = Math.max(options.warmUps, warmUpJobs / jobs.size());
         warmUpJobs = 0;
         var figures = new Contest(drivers).run(jobs, warmUps, options.rounds);

@@ -24,7 +24,7 @@ final class Synthetic {
 
   /** Rows of two longs, eight to a key. */
   static String repartition(SparkSession spark, long rows, int maps, int partitions) {
-    return digest(
+    return Answers.ofAll(
         spark
             .range(0, rows, 1, maps)
             .selectExpr("pmod(xxhash64(id), " + (rows / 8 + 1) + ") as key", "id")
@@ -35,12 +35,12 @@ final class Synthetic {
 
   /** Rows of nine longs that do not compress. */
   static String wideRows(SparkSession spark, long rows) {
-    return digest(wide(spark, rows).repartition(8, col("c0")));
+    return Answers.ofAll(wide(spark, rows).repartition(8, col("c0")));
   }
 
   /** The same rows, half of them under one key. */
   static String skew(SparkSession spark, long rows) {
-    return digest(wide(spark, rows).repartition(200, expr("greatest(c0, 0)")));
+    return Answers.ofAll(wide(spark, rows).repartition(200, expr("greatest(c0, 0)")));
   }
 
   /** Rows of 36 MB that do not compress. */
@@ -84,9 +84,5 @@ final class Synthetic {
 
   private static int mix(long value) {
     return Murmur3_x86_32.hashLong(value, 0);
-  }
-
-  private static String digest(Dataset<Row> rows) {
-    return rows.selectExpr("count(*)", "sum(hash(*))").collectAsList().toString();
   }
 }

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
-import org.apache.commons.codec.digest.DigestUtils;
+import java.util.stream.IntStream;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.Row;
@@ -13,29 +13,28 @@ import org.apache.spark.sql.SparkSession;
 
 /** The queries of TPC-H. Their texts come with the generator's jar, in Trino's dialect. */
 final class Tpch {
-  static final int QUERIES = 22;
+  static final List<String> QUERIES = IntStream.rangeClosed(1, 22).mapToObj(n -> "q" + n).toList();
   static final List<String> TABLES =
       List.of("region", "nation", "supplier", "customer", "part", "partsupp", "orders", "lineitem");
 
   private Tpch() {}
 
-  static void openTables(SparkSession spark, String directory) {
-    TABLES.forEach(
-        table -> spark.read().parquet(directory + "/" + table).createOrReplaceTempView(table));
+  static GeneratedTables tables(String data, double scale) {
+    return new GeneratedTables(
+        "TPC-H", TpchGenerator.class, TABLES, data + "/tpch-" + scale, scale);
   }
 
-  static String run(SparkSession spark, int query) {
+  static String run(SparkSession spark, String query) {
     List<Row> rows = List.of();
     for (String statement : StringUtils.split(text(query).strip(), ';')) {
       rows = spark.sql(statement).collectAsList();
     }
-    List<String> lines = rows.stream().map(Row::toString).sorted().toList();
-    return rows.size() + " rows, " + DigestUtils.sha256Hex(String.join("\n", lines));
+    return Answers.ofResult(rows);
   }
 
-  private static String text(int query) {
+  private static String text(String query) {
     try {
-      return IOUtils.resourceToString("/io/trino/tpch/queries/q" + query + ".sql", UTF_8)
+      return IOUtils.resourceToString("/io/trino/tpch/queries/" + query + ".sql", UTF_8)
           .replaceAll("(?m)^--.*", "")
           .replaceAll("decimal '([0-9.]+)'", "$1")
           .replace("REPLACE VIEW", "REPLACE TEMPORARY VIEW");

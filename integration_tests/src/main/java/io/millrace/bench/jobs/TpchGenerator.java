@@ -3,15 +3,12 @@ package io.millrace.bench.jobs;
 import io.trino.tpch.TpchColumn;
 import io.trino.tpch.TpchEntity;
 import io.trino.tpch.TpchTable;
-import java.io.IOException;
 import java.math.BigDecimal;
-import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.commons.collections4.IteratorUtils;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Row;
@@ -19,39 +16,15 @@ import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
-/** Writes TPC-H's tables as Parquet, in a process that has the Guava that the generator needs. */
+/** Writes TPC-H's tables as Parquet. Its arguments are the directory and the scale factor. */
 final class TpchGenerator {
   private static final List<String> SINGLE_FILE = List.of("region", "nation", "supplier");
 
   private TpchGenerator() {}
 
-  /** Generates the tables, unless the directory has them. */
-  static void provide(String directory, double scale) throws IOException, InterruptedException {
-    String lastTable = Tpch.TABLES.get(Tpch.TABLES.size() - 1);
-    var mark = new org.apache.hadoop.fs.Path(directory, lastTable + "/_SUCCESS");
-    if (mark.getFileSystem(new Configuration()).exists(mark)) {
-      return;
-    }
-    System.err.println("Generating TPC-H's tables in " + directory);
-    Path guava = Jvm.ownClasses().resolveSibling("tpch-generator").resolve("*");
-    Process generator =
-        Jvm.command(List.of(guava), TpchGenerator.class, List.of(directory, Double.toString(scale)))
-            .inheritIO()
-            .start();
-    Runtime.getRuntime().addShutdownHook(new Thread(generator::destroy));
-    if (generator.waitFor() != 0) {
-      throw new IOException("Could not generate TPC-H's tables in " + directory + ".");
-    }
-  }
-
   public static void main(String[] arguments) {
     double scale = Double.parseDouble(arguments[1]);
-    try (SparkSession spark =
-        SparkSession.builder()
-            .master("local[*]")
-            .config("spark.ui.enabled", false)
-            .config("spark.sql.datetime.java8API.enabled", true)
-            .getOrCreate()) {
+    try (SparkSession spark = GeneratedTables.session()) {
       for (String table : Tpch.TABLES) {
         int parts = SINGLE_FILE.contains(table) ? 1 : (int) Math.ceil(4 * scale);
         JavaRDD<Row> rows =

@@ -1,0 +1,43 @@
+package io.millrace.bench.jobs;
+
+import static org.apache.spark.sql.functions.col;
+
+import org.apache.spark.serializer.JavaSerializer;
+import org.apache.spark.serializer.KryoSerializer;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * One timed run.
+ *
+ * @param query empty if the workload is one job
+ */
+record Job(Workload workload, String query, Inputs inputs) {
+
+  /** Gives a text that depends on all of the job's rows, but not on their order. */
+  String run(SparkSession spark) {
+    var conf = spark.sparkContext().conf();
+    return switch (workload) {
+      case SMALL_BLOCKS -> Synthetic.repartition(spark, rows(8_000_000), 400, 400);
+      case SQL_DEFAULT -> Synthetic.repartition(spark, rows(8_000_000), 100, 200);
+      case BIG_BLOCKS -> Synthetic.wideRows(spark, rows(8_000_000));
+      case RDD_REDUCE_KRYO -> Synthetic.reduce(spark, rows(3_000_000), new KryoSerializer(conf));
+      case RDD_REDUCE_JAVA -> Synthetic.reduce(spark, rows(3_000_000), new JavaSerializer(conf));
+      case SORT -> Sort.run(spark, rows(20_000_000));
+      case TPCH -> Tpch.run(spark, query);
+      case TPCDS -> Answers.ofResult(Tpcds.query(spark, query).collectAsList());
+      case LINEITEM -> Answers.ofAll(spark.table("lineitem").repartition(col("l_orderkey")));
+      case TABLE -> UserTable.repartition(spark);
+      case MANY_PARTITIONS -> Synthetic.repartition(spark, rows(8_000_000), 20, 10_000);
+      case SKEW -> Synthetic.skew(spark, rows(32_000_000));
+      case HUGE_ROWS -> Synthetic.hugeRows(spark, rows(64));
+    };
+  }
+
+  private long rows(long full) {
+    return Math.round(full * inputs.scale());
+  }
+
+  String name() {
+    return query.isEmpty() ? workload.toString() : workload + "-" + query;
+  }
+}
