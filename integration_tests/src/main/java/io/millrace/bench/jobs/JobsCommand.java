@@ -25,6 +25,8 @@ import picocli.CommandLine.Mixin;
       "Examples:",
       "  ci/bench jobs --csv jobs.csv",
       "  ci/bench jobs --workloads sql-default --host-local false --rounds 3",
+      "  ci/bench jobs --workloads lineitem --link 200mbit",
+      "  ci/bench jobs --table events.parquet --variants stock,millrace",
       "  ci/bench jobs --master spark://host:7077 --conf spark.cores.max=16"
     })
 public final class JobsCommand implements Callable<Integer> {
@@ -37,11 +39,11 @@ public final class JobsCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    options.check();
+    options.check(cluster);
     cluster.check();
     Inputs inputs = workloads.provideInputs();
-    try (JobsReport report = new JobsReport(options.csv, inputs.scale())) {
-      for (boolean hostLocal : options.hostLocal) {
+    try (JobsReport report = new JobsReport(options.csv, inputs.scale(), options.link)) {
+      for (boolean hostLocal : options.hostLocal()) {
         measure(inputs, hostLocal, report);
       }
     }
@@ -56,7 +58,8 @@ public final class JobsCommand implements Callable<Integer> {
       for (Variant variant : options.variants) {
         List<Path> jars = options.firstJars(variant);
         DriverProcess driver =
-            new DriverProcess(variant, jars, cluster.setup(variant, jars, options.tuning, hostLocal));
+            new DriverProcess(
+                variant, jars, cluster.setup(variant, jars, options.tuning, hostLocal));
         drivers.add(driver);
         // One by one: local clusters that start in the same second get the same work directory.
         version = driver.awaitStart();

@@ -6,18 +6,13 @@ import io.millrace.config.Settings;
 import io.millrace.tools.options.Converters;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.EnumSet;
-import java.util.HashMap;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.ITypeConverter;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 /** The options of {@code ci/bench jobs}. The command line fills them in. */
 final class JobsOptions {
@@ -35,9 +30,16 @@ final class JobsOptions {
       split = ",",
       arity = "1",
       paramLabel = "BOOLEAN",
-      defaultValue = "false,true",
-      description = "The values of spark.shuffle.readHostLocalDisk to measure with.")
-  Set<Boolean> hostLocal;
+      description =
+          "The values of spark.shuffle.readHostLocalDisk to measure with. By default false,true, or with --link only false.")
+  @Nullable Set<Boolean> hostLocal;
+
+  @Option(
+      names = "--link",
+      paramLabel = "RATE",
+      description =
+          "Limits all traffic together to a rate such as 200mbit, in a network namespace of its own. It needs root.")
+  @Nullable String link;
 
   @Option(
       names = "--rounds",
@@ -74,7 +76,7 @@ final class JobsOptions {
   @Option(names = "--csv", paramLabel = "FILE", description = "Writes the figures there too.")
   @Nullable Path csv;
 
-  void check() {
+  void check(ClusterOptions cluster) {
     require(warmUps >= 0, "--warm-ups must be 0 or more.");
     require(
         variants.contains(Variant.OTHER_JAR) == (otherJar != null),
@@ -82,6 +84,23 @@ final class JobsOptions {
     require(
         otherJar == null || Files.isRegularFile(otherJar), "There is no file " + otherJar + ".");
     Checks.requireSettings(tuning);
+    if (link != null) {
+      // The script sets the limit, and says so here.
+      require(
+          link.equals(System.getProperty("millrace.bench.link")),
+          "Give --link on the command line of ci/bench.");
+      require(cluster.master.startsWith("local-cluster"), "--link needs a local-cluster master.");
+      require(
+          !Settings.of(cluster.conf).get(Settings.SHARED_MEMORY),
+          "Shared memory would bypass --link.");
+    }
+  }
+
+  Collection<Boolean> hostLocal() {
+    if (hostLocal != null) {
+      return hostLocal;
+    }
+    return link == null ? List.of(false, true) : List.of(false);
   }
 
   /** What comes before this build on a variant's class paths. */

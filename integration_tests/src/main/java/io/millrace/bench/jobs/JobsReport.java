@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes figures as they come, to a table and a CSV, so that a run that is stopped keeps them. */
 final class JobsReport implements Closeable {
-  private static final String ROW = "%-16s %-12s %7s %15s %7s %8s %8s %13s %9s %9s %11s  %s%n";
+  private static final String ROW = "%-16s %-12s %7s %15s %8s %13s %9s %11s %7s %8s %9s %11s  %s%n";
   private static final CSVFormat CSV =
       CSVFormat.DEFAULT
           .builder()
@@ -40,33 +40,41 @@ final class JobsReport implements Closeable {
               "written_mb",
               "remote_mb",
               "off_heap_mb",
-              "transport")
+              "transport",
+              "written_bytes",
+              "bytes_ratio_to_stock",
+              "link")
           .build();
 
   private final PrintStream table = System.out;
   private final CSVPrinter csv;
   private final double scale;
+  private final String link;
   private boolean hostLocal;
 
-  JobsReport(@Nullable Path csvFile, double scale) throws IOException {
+  JobsReport(@Nullable Path csvFile, double scale, @Nullable String link) throws IOException {
     this.csv = CSV.print(csvFile == null ? Writer.nullWriter() : Files.newBufferedWriter(csvFile));
     this.scale = scale;
+    this.link = link == null ? "" : link;
   }
 
   void begin(String cluster, boolean readHostLocalDisk) {
     hostLocal = readHostLocalDisk;
-    table.printf("%n%s, scale %s, readHostLocalDisk=%s%n", cluster, scale, hostLocal);
+    table.printf(
+        "%n%s, scale %s, readHostLocalDisk=%s%s%n",
+        cluster, scale, hostLocal, link.isEmpty() ? "" : ", link " + link);
     table.printf(
         ROW,
         "workload",
         "variant",
         "job s",
         "min to max",
-        "map s",
-        "reduce s",
         "vs stock",
         "95% interval",
         "write MB",
+        "fewer bytes",
+        "map s",
+        "reduce s",
         "remote MB",
         "off-heap MB",
         "transport");
@@ -90,7 +98,10 @@ final class JobsReport implements Closeable {
       String mean = decimal(ratio.mean());
       String low = decimal(ratio.low());
       String high = decimal(ratio.high());
-      String written = median(samples, sample -> sample.writtenBytes() / 1e6);
+      double bytes = writtenBytes(samples);
+      String written = decimal(bytes / 1e6);
+      String fewer =
+          stock == null || variant == Variant.STOCK ? "" : decimal(writtenBytes(stock) / bytes);
       String remote = median(samples, sample -> sample.remoteBytes() / 1e6);
       String direct = median(samples, sample -> sample.directBytes() / 1e6);
       String transport = samples.get(samples.size() - 1).transport();
@@ -100,11 +111,12 @@ final class JobsReport implements Closeable {
           variant,
           median,
           min + " to " + max,
-          map,
-          reduce,
-          mean.isEmpty() ? "" : mean + "x",
+          times(mean),
           low.isEmpty() ? "" : low + " to " + high,
           written,
+          times(fewer),
+          map,
+          reduce,
           remote,
           direct,
           transport);
@@ -125,7 +137,10 @@ final class JobsReport implements Closeable {
           written,
           remote,
           direct,
-          transport);
+          transport,
+          Math.round(bytes),
+          fewer,
+          link);
     }
     csv.flush();
   }
@@ -143,7 +158,15 @@ final class JobsReport implements Closeable {
     return decimal(new Median().evaluate(samples.stream().mapToDouble(measure).toArray()));
   }
 
+  private static double writtenBytes(List<Sample> samples) {
+    return new Median().evaluate(samples.stream().mapToDouble(Sample::writtenBytes).toArray());
+  }
+
+  private static String times(String ratio) {
+    return ratio.isEmpty() ? "" : ratio + "x";
+  }
+
   private static String decimal(double value) {
-    return Double.isNaN(value) ? "" : String.format(Locale.ROOT, "%.2f", value);
+    return !Double.isFinite(value) ? "" : String.format(Locale.ROOT, "%.2f", value);
   }
 }
