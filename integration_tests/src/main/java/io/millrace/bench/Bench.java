@@ -2,6 +2,7 @@ package io.millrace.bench;
 
 import io.millrace.bench.jobs.CaptureCommand;
 import io.millrace.bench.jobs.JobsCommand;
+import io.millrace.bench.jobs.PlansCommand;
 import io.millrace.tools.RootCommand;
 import picocli.CommandLine.Command;
 
@@ -9,7 +10,14 @@ import picocli.CommandLine.Command;
 @Command(
     name = "ci/bench",
     description = "Measures Millrace against stock Spark.",
-    subcommands = {TransportCommand.class, JobsCommand.class, CaptureCommand.class, ServeCommand.class})
+    subcommands = {
+      TransportCommand.class,
+      JobsCommand.class,
+      PlansCommand.class,
+      CaptureCommand.class,
+
+      ServeCommand.class
+    })
 public final class Bench extends RootCommand {
   private Bench() {}
 

@@ -3,6 +3,10 @@ package io.millrace.bench.jobs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.millrace.bench.plans.Answer;
+import io.millrace.bench.plans.Inspection;
+import io.millrace.bench.plans.Outline;
+import io.millrace.bench.plans.PlanReader;
 import io.millrace.spark.UcxShuffleManager;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -14,16 +18,18 @@ import java.util.Iterator;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The process of one variant's driver. It reads lines of JSON, a {@link Setup} and then jobs, and
- * answers each with a marked line. It ends when its input does.
+ * The process of one variant's driver. It reads lines of JSON, a {@link Setup} and then requests,
+ * and answers each with a marked line. It ends when its input does.
  */
 final class Driver {
   static final ObjectMapper JSON = new ObjectMapper();
@@ -31,6 +37,15 @@ final class Driver {
   private static final Duration PATIENCE = Duration.ofMinutes(5);
 
   record Setup(Map<String, String> settings, int executors) {}
+
+  /** Asks for a job's {@link Sample}, or for a TPC-DS query's {@link Inspection}. */
+  record Request(Job job, Kind kind) {}
+
+  enum Kind {
+    MEASURE,
+    INSPECT,
+    INSPECT_WITHOUT_TIES
+  }
 
   private final Sessions sessions;
   private final SparkContext context;
@@ -59,7 +74,7 @@ final class Driver {
       Driver driver = new Driver(JSON.readValue(input.readLine(), Setup.class));
       answer(driver.context.version());
       for (String line = input.readLine(); line != null; line = input.readLine()) {
-        answer(driver.measure(JSON.readValue(line, Job.class)));
+        answer(driver.serve(JSON.readValue(line, Request.class)));
       }
       status = 0;
     } catch (Exception e) {
@@ -76,14 +91,38 @@ final class Driver {
     System.out.println(MARK + JSON.writeValueAsString(value));
   }
 
-  private Sample measure(Job job) throws TimeoutException {
+  private Object serve(Request request) throws TimeoutException {
+    Job job = request.job();
     SparkSession spark = sessions.of(job);
+    return switch (request.kind()) {
+      case MEASURE -> measure(() -> job.run(spark));
+      case INSPECT -> inspect(Tpcds.query(spark, job.query()));
+      case INSPECT_WITHOUT_TIES -> inspect(Tpcds.queryWithoutTies(spark, job.query()));
+    };
+  }
+
+  private Inspection inspect(Dataset<Row> query) throws TimeoutException {
+    TaskTotals totals = listen();
+    Answer answer = Answer.of(query.collectAsList());
+    Outline outline = PlanReader.outline(query.queryExecution().executedPlan());
+    return new Inspection(answer, outline, finish(totals, "", 0).writtenBytes());
+  }
+
+  private Sample measure(Supplier<String> job) throws TimeoutException {
+    TaskTotals totals = listen();
+    long start = System.nanoTime();
+    String answer = job.get();
+    return finish(totals, answer, (System.nanoTime() - start) / 1e9);
+  }
+
+  private TaskTotals listen() throws TimeoutException {
     TaskTotals totals = new TaskTotals();
     context.listenerBus().waitUntilEmpty(PATIENCE.toMillis());
     context.addSparkListener(totals);
-    long start = System.nanoTime();
-    String answer = job.run(spark);
-    double seconds = (System.nanoTime() - start) / 1e9;
+    return totals;
+  }
+
+  private Sample finish(TaskTotals totals, String answer, double seconds) throws TimeoutException {
     context.listenerBus().waitUntilEmpty(PATIENCE.toMillis());
     context.removeSparkListener(totals);
     deleteShuffles();

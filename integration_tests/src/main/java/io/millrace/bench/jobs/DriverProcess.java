@@ -2,6 +2,7 @@ package io.millrace.bench.jobs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.bench.plans.Inspection;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Writer;
@@ -39,8 +40,15 @@ final class DriverProcess {
   }
 
   Sample run(Job job) throws IOException {
-    send(job);
+    send(new Driver.Request(job, Driver.Kind.MEASURE));
     return receive(Sample.class);
+  }
+
+  Inspection inspect(Job job, boolean withoutTies) throws IOException {
+    send(
+        new Driver.Request(
+            job, withoutTies ? Driver.Kind.INSPECT_WITHOUT_TIES : Driver.Kind.INSPECT));
+    return receive(Inspection.class);
   }
 
   void stop() throws InterruptedException {

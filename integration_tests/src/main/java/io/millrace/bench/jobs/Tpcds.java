@@ -7,6 +7,8 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
@@ -45,6 +47,9 @@ final class Tpcds {
                   + " warehouse web_page web_returns web_sales web_site")
               .split(" "));
 
+  private static final Pattern LAST_ORDER =
+      Pattern.compile("(?is)(ORDER\\s+BY(?!.*\\bFROM\\b).*)(LIMIT\\s+\\d+\\s*)$");
+
   private Tpcds() {}
 
   /** The scale factor is 0.3 of the scale, in hundredths, of which the generator needs one. */
@@ -55,8 +60,21 @@ final class Tpcds {
   }
 
   static Dataset<Row> query(SparkSession spark, String query) {
+    return spark.sql(text(query));
+  }
+
+  /** Sorts by every column after the query's own keys, so that its LIMIT has no rows to choose. */
+  static Dataset<Row> queryWithoutTies(SparkSession spark, String query) {
+    String positions =
+        IntStream.rangeClosed(1, query(spark, query).columns().length)
+            .mapToObj(position -> ", " + position)
+            .collect(Collectors.joining());
+    return spark.sql(LAST_ORDER.matcher(text(query)).replaceFirst("$1" + positions + " $2"));
+  }
+
+  private static String text(String query) {
     try {
-      return spark.sql(IOUtils.resourceToString("/tpcds/" + query + ".sql", UTF_8));
+      return IOUtils.resourceToString("/tpcds/" + query + ".sql", UTF_8);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
