@@ -14,6 +14,7 @@
 
   <properties>
     <scala.version>2.12.18</scala.version>
+    <jmh.version>1.37</jmh.version>
     <spark.home>${project.build.directory}/spark-home</spark.home>
     <wildcardSuites>io.millrace</wildcardSuites>
   </properties>
@@ -96,6 +97,24 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-core</artifactId>
+      <version>${jmh.version}</version>
+      <!-- Spark has it, and it must stay "provided" to reach the Spark home. -->
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.commons</groupId>
+          <artifactId>commons-math3</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <!-- A yardstick for packing integers. -->
+      <groupId>me.lemire.integercompression</groupId>
+      <artifactId>JavaFastPFOR</artifactId>
+      <version>0.2.1</version>
+    </dependency>
+    <dependency>
       <groupId>org.scalatest</groupId>
       <artifactId>scalatest_${scala.binary.version}</artifactId>
       <version>3.2.19</version>
@@ -105,6 +124,18 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <annotationProcessorPaths combine.children="append">
+            <path>
+              <groupId>org.openjdk.jmh</groupId>
+              <artifactId>jmh-generator-annprocess</artifactId>
+              <version>${jmh.version}</version>
+            </path>
+          </annotationProcessorPaths>
+        </configuration>
+      </plugin>
       <plugin>
         <groupId>net.alchim31.maven</groupId>
         <artifactId>scala-maven-plugin</artifactId>
@@ -270,6 +301,25 @@
   </build>
 
   <profiles>
+    <!-- As the parent's, but it spares the code that JMH generates. -->
+    <profile>
+      <id>lint</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <compilerArgs>
+                <arg>-Xlint:all,-processing,-path,-classfile,-serial,-try,-options</arg>
+                <arg>-XDcompilePolicy=simple</arg>
+                <arg>--should-stop=ifError=FLOW</arg>
+                <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/jmh_generated/.* -Xep:NullAway:${nullaway} -XepOpt:NullAway:AnnotatedPackages=io.millrace</arg>
+              </compilerArgs>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- For ci/spark-suites. Spark's test jars register mock services, so they get a build apart. -->
     <profile>
       <id>spark-suites</id>

@@ -1,5 +1,6 @@
 package io.millrace.bench;
 
+import io.millrace.bench.codecs.CodecsCommand;
 import io.millrace.bench.jobs.CaptureCommand;
 import io.millrace.bench.jobs.JobsCommand;
 import io.millrace.bench.jobs.PlansCommand;
@@ -15,7 +16,7 @@ import picocli.CommandLine.Command;
       JobsCommand.class,
       PlansCommand.class,
       CaptureCommand.class,
-
+      CodecsCommand.class,
       ServeCommand.class
     })
 public final class Bench extends RootCommand {
