@@ -124,7 +124,7 @@
                 <arg>-Xlint:all,-processing,-path,-classfile,-serial,-try,-options</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/flatbuffers/generated/.* -Xep:NullAway:${nullaway} -XepOpt:NullAway:AnnotatedPackages=io.millrace -XepOpt:NullAway:UnannotatedSubPackages=io.millrace.wire.schema</arg>
+                <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/(flatbuffers/generated|jmh_generated)/.* -Xep:NullAway:${nullaway} -XepOpt:NullAway:AnnotatedPackages=io.millrace -XepOpt:NullAway:UnannotatedSubPackages=io.millrace.wire.schema</arg>
               </compilerArgs>
               <annotationProcessorPaths>
                 <path>

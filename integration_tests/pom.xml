@@ -301,25 +301,6 @@
   </build>
 
   <profiles>
-    <!-- As the parent's, but it spares the code that JMH generates. -->
-    <profile>
-      <id>lint</id>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-compiler-plugin</artifactId>
-            <configuration>
-              <compilerArgs>
-                <arg>-Xlint:all,-processing,-path,-classfile,-serial,-try,-options</arg>
-                <arg>-XDcompilePolicy=simple</arg>
-                <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/jmh_generated/.* -Xep:NullAway:${nullaway} -XepOpt:NullAway:AnnotatedPackages=io.millrace</arg>
-              </compilerArgs>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
     <!-- For ci/spark-suites. Spark's test jars register mock services, so they get a build apart. -->
     <profile>
       <id>spark-suites</id>

@@ -4,6 +4,7 @@ import io.millrace.bench.codecs.CodecsCommand;
 import io.millrace.bench.jobs.CaptureCommand;
 import io.millrace.bench.jobs.JobsCommand;
 import io.millrace.bench.jobs.PlansCommand;
+import io.millrace.bench.packers.PackersCommand;
 import io.millrace.tools.RootCommand;
 import picocli.CommandLine.Command;
 
@@ -17,6 +18,7 @@ import picocli.CommandLine.Command;
       PlansCommand.class,
       CaptureCommand.class,
       CodecsCommand.class,
+      PackersCommand.class,
       ServeCommand.class
     })
 public final class Bench extends RootCommand {

@@ -59,7 +59,9 @@ public final class Numbers {
     int count = column.count();
     if (column.min() == column.max()) {
       writeOne(column.min(), out);
-    } else if (count < FEWEST_FOR_A_FORM || column.depth() == DEEPEST || !writeInForm(column, out)) {
+    } else if (count < FEWEST_FOR_A_FORM
+        || column.depth() == DEEPEST
+        || !writeInForm(column, out)) {
       int width = column.width() > Bits.WIDEST_PACKED ? Long.SIZE : column.width();
       long base = width == Long.SIZE ? 0 : column.min();
       out.writeByte(PACKED + width);

@@ -1,8 +1,8 @@
 package io.millrace.columns.values;
 
-import io.millrace.columns.numbers.Numbers;
 import io.millrace.columns.bytes.Malformed;
 import io.millrace.columns.bytes.Words;
+import io.millrace.columns.numbers.Numbers;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;

@@ -1,9 +1,9 @@
 package io.millrace.columns.values;
 
-import java.util.Arrays;
 import io.millrace.columns.bytes.Words;
 import io.millrace.columns.numbers.Distinct;
 import io.millrace.columns.numbers.Numbers;
+import java.util.Arrays;
 
 /** Values that repeat: each of them once, and for every entry its place among them. */
 final class Repeats implements Layout {
@@ -51,7 +51,8 @@ final class Repeats implements Layout {
       return length;
     }
     int last = (length - 1) & -Words.BYTES;
-    long hash = mix(Words.get(bytes, start)) + Words.get(bytes, start + Math.min(Words.BYTES, last));
+    long hash =
+        mix(Words.get(bytes, start)) + Words.get(bytes, start + Math.min(Words.BYTES, last));
     for (int at = 2 * Words.BYTES; at < last; at += Words.BYTES) {
       hash = mix(hash) + Words.get(bytes, start + at);
     }
