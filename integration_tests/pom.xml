@@ -109,12 +109,6 @@
       </exclusions>
     </dependency>
     <dependency>
-      <!-- A yardstick for packing integers. -->
-      <groupId>me.lemire.integercompression</groupId>
-      <artifactId>JavaFastPFOR</artifactId>
-      <version>0.2.1</version>
-    </dependency>
-    <dependency>
       <groupId>org.scalatest</groupId>
       <artifactId>scalatest_${scala.binary.version}</artifactId>
       <version>3.2.19</version>

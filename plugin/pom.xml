@@ -55,6 +55,17 @@
       <version>2.2.2</version>
     </dependency>
     <dependency>
+      <groupId>me.lemire.integercompression</groupId>
+      <artifactId>JavaFastPFOR</artifactId>
+      <version>0.2.1</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>com.typesafe</groupId>
       <artifactId>config</artifactId>
       <version>1.4.3</version>
@@ -177,6 +188,7 @@
                   <include>net.java.dev.jna:jna</include>
                   <include>com.github.ben-manes.caffeine:caffeine</include>
                   <include>org.hdrhistogram:HdrHistogram</include>
+                  <include>me.lemire.integercompression:JavaFastPFOR</include>
                   <include>com.typesafe:config</include>
                   <include>org.apache.commons:commons-text</include>
                 </includes>
@@ -220,6 +232,12 @@
                     <include>org/apache/commons/text/similarity/**</include>
                   </includes>
                 </filter>
+                <filter>
+                  <artifact>me.lemire.integercompression:JavaFastPFOR</artifact>
+                  <includes>
+                    <include>me/lemire/integercompression/BitPacking.class</include>
+                  </includes>
+                </filter>
               </filters>
               <!-- JUCX and JNA keep their names: their native code looks classes up by name. -->
               <relocations>
@@ -242,6 +260,10 @@
                 <relocation>
                   <pattern>org.apache.commons.text</pattern>
                   <shadedPattern>io.millrace.shaded.text</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>me.lemire.integercompression</pattern>
+                  <shadedPattern>io.millrace.shaded.fastpfor</shadedPattern>
                 </relocation>
               </relocations>
             </configuration>

@@ -5,11 +5,9 @@ import io.millrace.columns.bytes.ByteWriter;
 import io.millrace.columns.numbers.Bits;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
-import me.lemire.integercompression.BitPacking;
 import org.apache.parquet.column.values.bitpacking.BytePackerForLong;
 import org.apache.parquet.column.values.bitpacking.Packer;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -26,7 +24,7 @@ import org.openjdk.jmh.annotations.Warmup;
 
 /**
  * One operation takes a column of each width from 1 to 32 from longs above a base to bytes, and
- * back. JavaFastPFOR's fast packers go no wider.
+ * back.
  */
 @State(Scope.Thread)
 @BenchmarkMode(Mode.AverageTime)
@@ -45,11 +43,8 @@ public class PackerBenchmark {
   private final long[][] columns = new long[Integer.SIZE + 1][];
   private final long[] unpacked = new long[MOST];
   private final long[] longs = new long[MOST];
-  private final int[] ints = new int[MOST];
-  private final int[] packedInts = new int[MOST];
   private final byte[] bytes = new byte[MOST * Integer.BYTES];
   private final ByteBuffer buffer = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
-  private final IntBuffer asInts = buffer.asIntBuffer();
   private final ByteWriter writer = new ByteWriter();
 
   public PackerBenchmark() {
@@ -58,32 +53,11 @@ public class PackerBenchmark {
   }
 
   @Benchmark
-  public void millrace() {
+  public void fastPfor() {
     for (int width = 1; width <= Integer.SIZE; width++) {
       writer.clear();
       Bits.pack(columns[width], count, BASE, width, writer);
       Bits.unpack(unpacked, count, BASE, width, new ByteReader(writer.bytes(), 0, writer.size()));
-    }
-  }
-
-  @Benchmark
-  public void fastPfor() {
-    for (int width = 1; width <= Integer.SIZE; width++) {
-      long[] column = columns[width];
-      for (int i = 0; i < count; i++) {
-        ints[i] = (int) (column[i] - BASE);
-      }
-      int size = 0;
-      for (int i = 0; i < count; i += GROUP, size += width) {
-        BitPacking.fastpackwithoutmask(ints, i, packedInts, size, width);
-      }
-      asInts.put(0, packedInts, 0, size).get(0, packedInts, 0, size);
-      for (int i = 0; i < count; i += GROUP) {
-        BitPacking.fastunpack(packedInts, i / GROUP * width, ints, i, width);
-      }
-      for (int i = 0; i < count; i++) {
-        unpacked[i] = BASE + Integer.toUnsignedLong(ints[i]);
-      }
     }
   }
 

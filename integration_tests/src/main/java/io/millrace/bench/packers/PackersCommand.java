@@ -10,7 +10,7 @@ import picocli.CommandLine.ExitCode;
 /** Runs {@link PackerBenchmark}. */
 @Command(
     name = "packers",
-    description = "Measures the bit packing of column frames against JavaFastPFOR's and Parquet's.")
+    description = "Measures the bit packing of column frames, JavaFastPFOR's, against Parquet's.")
 public final class PackersCommand implements Callable<Integer> {
   @Override
   public Integer call() throws RunnerException {

@@ -1,4 +1,4 @@
-/** {@code ci/bench packers}: the format's bit packing against that of two libraries, under JMH. */
+/** {@code ci/bench packers}: the format's bit packing against Parquet's, under JMH. */
 @NullMarked
 package io.millrace.bench.packers;
 

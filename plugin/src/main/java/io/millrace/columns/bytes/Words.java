@@ -2,7 +2,9 @@ package io.millrace.columns.bytes;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.IntBuffer;
 
 /** Numbers inside byte arrays. Every access is checked, so no frame can crash the JVM. */
 public final class Words {
@@ -29,6 +31,11 @@ public final class Words {
 
   public static void setHalf(byte[] bytes, int at, int half) {
     INTS.set(bytes, at, half);
+  }
+
+  /** A view of so many bytes, rounded up to half words. */
+  public static IntBuffer halves(byte[] bytes, int at, int length) {
+    return ByteBuffer.wrap(bytes, at, length + 3).order(ByteOrder.LITTLE_ENDIAN).asIntBuffer();
   }
 
   /** The length, rounded up to whole words. */

@@ -2,65 +2,95 @@ package io.millrace.columns.numbers;
 
 import io.millrace.columns.bytes.ByteReader;
 import io.millrace.columns.bytes.ByteWriter;
-import io.millrace.columns.bytes.Malformed;
 import io.millrace.columns.bytes.Words;
+import java.util.Arrays;
+import me.lemire.integercompression.BitPacking;
 
-/** Packs numbers at a fixed width above a base, the lowest bit first. */
+/**
+ * Packs numbers at a fixed width above a base. The library packs groups of 32 {@code int}s, so the
+ * upper halves of wider numbers follow their lower halves.
+ */
 public final class Bits {
-  /** A number of up to this width lies within one word, wherever in a byte it starts. */
-  static final int WIDEST_PACKED = 56;
+  private static final int GROUP = 32;
+
+  private static final ThreadLocal<int[]> INTS = ThreadLocal.withInitial(() -> new int[0]);
 
   private Bits() {}
 
-  /** The width is up to {@link #WIDEST_PACKED}, or 64. */
   public static void pack(long[] numbers, int count, long base, int width, ByteWriter out) {
-    int at = out.extend(length(count, width));
-    byte[] bytes = out.bytes();
     if (width == Long.SIZE) {
+      int at = out.extend(count * Words.BYTES);
+      byte[] bytes = out.bytes();
       for (int i = 0; i < count; i++) {
         Words.set(bytes, at + i * Words.BYTES, numbers[i] - base);
       }
       return;
     }
-    // Shifts by a variable are slow, so narrow numbers go in pairs.
-    int pairs = 2 * width <= WIDEST_PACKED ? count / 2 : 0;
-    long second = 1L << width;
-    long pairBase = base + base * second;
-    long pending = 0;
-    int used = 0;
-    for (int i = 0; i < pairs; i++) {
-      pending |= (numbers[2 * i] + numbers[2 * i + 1] * second - pairBase) << used;
-      used += 2 * width;
-      Words.set(bytes, at, pending);
-      at += used >>> 3;
-      pending >>>= used & -Byte.SIZE;
-      used &= Byte.SIZE - 1;
+    int[] ints = ints(2 * (count + GROUP));
+    for (int i = 0; i < count; i++) {
+      ints[i] = (int) (numbers[i] - base);
     }
-    for (int i = 2 * pairs; i < count; i++) {
-      pending |= (numbers[i] - base) << used;
-      used += width;
-      Words.set(bytes, at, pending);
-      at += used >>> 3;
-      pending >>>= used & -Byte.SIZE;
-      used &= Byte.SIZE - 1;
+    pack(ints, count, Math.min(width, Integer.SIZE), out);
+    if (width > Integer.SIZE) {
+      for (int i = 0; i < count; i++) {
+        ints[i] = (int) ((numbers[i] - base) >>> Integer.SIZE);
+      }
+      pack(ints, count, width - Integer.SIZE, out);
     }
   }
 
+  /** The array's second half is free. */
+  private static void pack(int[] ints, int count, int width, ByteWriter out) {
+    int packed = count + GROUP;
+    Arrays.fill(ints, count, packed, 0);
+    for (int i = 0, to = packed; i < count; i += GROUP, to += width) {
+      BitPacking.fastpackwithoutmask(ints, i, ints, to, width);
+    }
+    int length = length(count, width);
+    int at = out.extend(length);
+    Words.halves(out.bytes(), at, length).put(ints, packed, (length + 3) / Integer.BYTES);
+  }
+
   public static void unpack(long[] numbers, int count, long base, int width, ByteReader in) {
-    Malformed.unless(width <= WIDEST_PACKED || width == Long.SIZE);
-    int at = in.take(length(count, width));
-    byte[] bytes = in.bytes();
-    long mask = -1L >>> -width;
-    int pairs = 2 * width <= WIDEST_PACKED ? count / 2 : 0;
-    int bit = at * Byte.SIZE;
-    for (int i = 0; i < pairs; i++, bit += 2 * width) {
-      long pair = Words.get(bytes, bit >>> 3) >>> (bit & 7);
-      numbers[2 * i] = base + (pair & mask);
-      numbers[2 * i + 1] = base + (pair >>> width & mask);
+    if (width == Long.SIZE) {
+      int at = in.take(count * Words.BYTES);
+      byte[] bytes = in.bytes();
+      for (int i = 0; i < count; i++) {
+        numbers[i] = base + Words.get(bytes, at + i * Words.BYTES);
+      }
+      return;
     }
-    for (int i = 2 * pairs; i < count; i++, bit += width) {
-      numbers[i] = base + (Words.get(bytes, bit >>> 3) >>> (bit & 7) & mask);
+    int[] ints = unpack(count, Math.min(width, Integer.SIZE), in);
+    for (int i = 0; i < count; i++) {
+      numbers[i] = base + Integer.toUnsignedLong(ints[i]);
     }
+    if (width > Integer.SIZE) {
+      ints = unpack(count, width - Integer.SIZE, in);
+      for (int i = 0; i < count; i++) {
+        numbers[i] += (long) ints[i] << Integer.SIZE;
+      }
+    }
+  }
+
+  private static int[] unpack(int count, int width, ByteReader in) {
+    int length = length(count, width);
+    int packed = count + GROUP;
+    int[] ints = ints(2 * packed);
+    Words.halves(in.bytes(), in.take(length), length)
+        .get(ints, packed, (length + 3) / Integer.BYTES);
+    for (int i = 0, from = packed; i < count; i += GROUP, from += width) {
+      BitPacking.fastunpack(ints, from, ints, i, width);
+    }
+    return ints;
+  }
+
+  private static int[] ints(int length) {
+    int[] ints = INTS.get();
+    if (ints.length < length) {
+      ints = new int[2 * length];
+      INTS.set(ints);
+    }
+    return ints;
   }
 
   private static int length(int count, int width) {

@@ -14,7 +14,7 @@ final class Halves implements Form {
   @Override
   public boolean write(Column column, ByteWriter out) {
     int count = column.count();
-    if (count < FEWEST || column.width() <= Bits.WIDEST_PACKED || !pays(column)) {
+    if (count < FEWEST || column.width() <= LOW_BITS + 4 || !pays(column)) {
       return false;
     }
     long[] numbers = column.numbers();
@@ -35,7 +35,7 @@ final class Halves implements Form {
       long exponents = (column.sample(sample) << 1) - (column.sample(sample - 1) << 1);
       alike += Math.abs(exponents >> (LOW_BITS + 1)) < 32 ? 1 : 0;
     }
-    return column.width() < Long.SIZE - 2 || 2 * alike >= column.samples();
+    return 2 * alike >= column.samples();
   }
 
   @Override

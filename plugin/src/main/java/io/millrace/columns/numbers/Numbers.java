@@ -62,7 +62,7 @@ public final class Numbers {
     } else if (count < FEWEST_FOR_A_FORM
         || column.depth() == DEEPEST
         || !writeInForm(column, out)) {
-      int width = column.width() > Bits.WIDEST_PACKED ? Long.SIZE : column.width();
+      int width = column.width();
       long base = width == Long.SIZE ? 0 : column.min();
       out.writeByte(PACKED + width);
       writeOne(base, out);
