@@ -23,6 +23,9 @@ object DifferInternals {
     MethodUtils.invokeMethod(sc.dagScheduler, true, "clearCacheLocs")
   }
 
+  /** Less than the id of any shuffle that is yet to come. */
+  def spendShuffleId(sc: SparkContext): Int = sc.newShuffleId()
+
   def isIndeterminate(rdd: RDD[_]): Boolean =
     rdd.outputDeterministicLevel == DeterministicLevel.INDETERMINATE
 

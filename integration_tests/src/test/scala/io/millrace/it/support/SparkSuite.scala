@@ -66,7 +66,7 @@ abstract class SparkSuite extends AnyFunSuite with BeforeAndAfterAll with TimeLi
   }
 
   /** Unlike `assert`, it does not print thousands of rows. */
-  protected def assertRight(rows: Seq[Int], shuffle: Shuffle): Assertion = {
+  protected def assertRight(rows: Seq[Int], shuffle: NumberedShuffle): Assertion = {
     val right = rows == shuffle.expected
     assert(right, s"${rows.size} rows of ${shuffle.expected.size}, ${rows.count(_ < 0)} changed")
   }
