@@ -4,6 +4,7 @@ import scala.collection.JavaConverters._
 
 import org.apache.commons.lang3.exception.ExceptionUtils
 import org.apache.spark.{DifferInternals, SparkConf, SparkContext, SparkEnv}
+import org.apache.spark.shuffle.FrameInternals
 import org.apache.spark.sql.SparkSession
 import org.slf4j.LoggerFactory
 
@@ -29,12 +30,16 @@ final class Application(val settings: Settings, manager: String) extends AutoClo
 
   def run(testCase: Case): Outcome = withLive(testCase.live) {
     DifferInternals.restartRddIds(sc)
+    val firstShuffle = DifferInternals.spendShuffleId(sc)
     try {
       val records = testCase.program match {
         case program: RddProgram => RddRunner.run(sc, program)
         case program: SqlProgram => SqlRunner.run(spark, program)
       }
-      Outcome.Finished(records, recorder.take())
+      val tasks = recorder.take()
+      val mayHoldFrames =
+        manager.startsWith("io.millrace") && testCase.program.isInstanceOf[SqlProgram]
+      Outcome.Finished(records, tasks, mayHoldFrames && holdsFramesFrom(firstShuffle))
     } catch {
       case e: Exception =>
         LoggerFactory.getLogger(getClass).error(testCase.describe.mkString("Failed: ", "; ", ""), e)
@@ -43,6 +48,13 @@ final class Application(val settings: Settings, manager: String) extends AutoClo
         Application.failure(e)
     }
   }
+
+  /** In local mode it runs no job, which would give the two sides different ids for their tasks. */
+  private def holdsFramesFrom(shuffleId: Int): Boolean =
+    if (sc.isLocal) FrameInternals.holdsFramesFrom(shuffleId)
+    else
+      try Application.executorsHoldFramesFrom(sc, shuffleId)
+      finally recorder.take()
 
   private def withLive[T](changes: Conf)(code: => T): T = {
     val conf = SparkEnv.get.conf
@@ -92,6 +104,9 @@ private object Application {
 
   private def managersInTasks(sc: SparkContext): Set[String] =
     sc.parallelize(0 to 1, 2).map(_ => DifferInternals.shuffleManager).distinct(1).collect().toSet
+
+  private def executorsHoldFramesFrom(sc: SparkContext, shuffleId: Int): Boolean =
+    sc.parallelize(0 to 1, 2).map(_ => FrameInternals.holdsFramesFrom(shuffleId)).reduce(_ || _)
 
   private def failure(e: Exception): Outcome.Failed = {
     val causes = ExceptionUtils.getThrowableList(e).asScala.map(_.toString)

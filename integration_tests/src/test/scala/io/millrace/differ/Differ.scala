@@ -6,7 +6,7 @@ import org.apache.spark.SPARK_VERSION
 import picocli.CommandLine
 import picocli.CommandLine.ParameterException
 
-/** The entry of `ci/differ`. It exits with 1 after a difference, and with 2 after a bad option. */
+/** The entry of `ci/differ`. It exits with 1 after a failed run, and with 2 after a bad option. */
 object Differ {
   def main(arguments: Array[String]): Unit = {
     val options = new Options
@@ -32,6 +32,6 @@ object Differ {
     sys.addShutdownHook(search.close())
     val summary = search.run()
     println(summary.lines.mkString("\n", "\n", ""))
-    if (summary.hasDifference) 1 else 0
+    if (summary.hasDifference || summary.missedFrames) 1 else 0
   }
 }

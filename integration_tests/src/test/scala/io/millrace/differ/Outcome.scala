@@ -6,7 +6,8 @@ import scala.util.hashing.MurmurHash3
 sealed trait Outcome extends Product with Serializable
 
 object Outcome {
-  final case class Finished(records: Records, tasks: Seq[TaskCounts]) extends Outcome {
+  final case class Finished(records: Records, tasks: Seq[TaskCounts], heldFrames: Boolean = false)
+      extends Outcome {
     def spilled: Boolean = tasks.exists(_.spilled)
     def total(count: TaskCounts => Long): Long = tasks.map(count).sum
   }

@@ -25,7 +25,8 @@ object SettingsGenerator {
       setting(10, "spark.file.transferTo", "false") ++
       setting(10, "spark.reducer.maxSizeInFlight", "1m") ++
       setting(15, "spark.io.compression.zstd.level", "-1", "3") ++
-      memory(dice) ++ changeable(dice, 12) ++ setting(25, Bypass, "0", "2")
+      memory(dice) ++ changeable(dice, 12) ++ setting(25, Bypass, "0", "2") ++
+      setting(15, "spark.shuffle.ucx.columns.enabled", "false")
     // Stock Spark's slow merge of spills applies the codec even where nothing was compressed.
     val sound =
       if (conf.contains(Compress)) conf.filter(each => each._1 != FastMerge && each._2 != UserCodec)

@@ -32,6 +32,24 @@ object SqlData {
   /** The types that every Spark has, apart from strings. */
   val Atoms: Seq[String] = Values.map(_._1)
 
+  private val Patterns = Seq[(Series, (Long, Dice) => Any)](
+    (Series("prices", "double"), (_, dice) => (dice.below(20000) - 500) / 100.0),
+    (Series("around zero", "int"), (_, dice) => dice.between(-300, 300)),
+    (Series("sorted", "int"), (id, _) => (id / 17).toInt - 5),
+    (Series("ids", "bigint"), (id, dice) => (1L << 40) + id * 8 + dice.below(8)),
+    (Series("multiples", "bigint"), (_, dice) => dice.below(500) * 1000000L),
+    (Series("outliers", "bigint"), (id, dice) => if (dice.percent(2)) id << 45 else id % 9),
+    (Series("sparse", "bigint"), (id, dice) => if (dice.percent(60)) null else (1L << 50) + id),
+    (Series("codes", "string"), (_, dice) => dice.oneOf("AIR", "RAIL", "", "TRUCK")),
+    (
+      Series("sums", "decimal(38, 2)"),
+      (_, dice) => BigDecimal.valueOf(dice.between(-999, 99999).toLong, 2)
+    )
+  )
+
+  val AllSeries: Seq[Series] = Patterns.map(_._1)
+
+  private val BySeries = Patterns.toMap
   private val ByName = Values.toMap
 
   def rows(table: Table, map: Int): Iterator[Row] = {
@@ -40,7 +58,10 @@ object SqlData {
       val id = map.toLong * table.rowsPerMap + row
       val key = value(table.key, dice.below(table.distinctKeys), table.ties)
       // Long values are among the first few, so large tables have few of them.
-      val values = table.values.map(value(_, dice.below(16 + table.rowsPerMap), table.ties))
+      val values = table.values.map {
+        case series: Series => BySeries(series)(id, dice)
+        case kind => value(kind, dice.below(16 + table.rowsPerMap), table.ties)
+      }
       Row.fromSeq(List[Any](id, key) ::: values)
     }
   }
@@ -51,6 +72,7 @@ object SqlData {
     case _ if n == 1 && !ties => value(kind, 0, ties)
     case Atom("variant") => variant(n)
     case Atom(name) => if (name.startsWith("string")) string(n) else ByName(name)(n)
+    case series: Series => BySeries(series)(n.toLong, new Dice(n.toLong))
     case ArrayOf(element) => Vector.tabulate(n % 4)(i => value(element, n / 2 + i, ties))
     case MapOf(inner) => (0 until n % 3).map(i => i -> value(inner, n / 2 + i, ties)).toMap
     case StructOf(a, b) => Row(value(a, n, ties), value(b, n / 2, ties))

@@ -18,10 +18,15 @@ final class SqlGenerator(dice: Dice, settings: Settings, spark4: Boolean) {
       SqlProgram(table(), steps.flatten, ending, conf())
     }
 
-  private def table(): Table = {
-    val rows = Generator.rowsPerMap(dice, settings, many = 10000)
+  def table(): Table = {
+    // A column takes its forms only in a block of many rows.
+    val patterned = percent(40)
+    val rows =
+      if (patterned) between(100, 800).min(settings.recordsPerSpill.fold(Int.MaxValue)(_ * 8))
+      else Generator.rowsPerMap(dice, settings, many = 10000)
     val key = Some(column(depth = 1)).filter(_.orderable).getOrElse(Atom("int"))
-    val values = List.fill(below(4))(column(depth = 2))
+    val values = List.fill(below(4))(column(depth = 2)) ++
+      List.fill(if (patterned) between(1, 4) else 0)(oneOf(SqlData.AllSeries: _*))
     val maps = if (rows <= 12 && percent(30)) between(4, 8) else between(1, 3)
     Table(maps, rows, key, oneOf(1, 4, 12, 4 * rows + 1), values, below(1000))
   }

@@ -33,7 +33,8 @@ final case class SqlProgram(table: Table, steps: List[Step], ending: Ending, con
   override def describe: Seq[String] = Case.lines("SQL setting", conf) ++ Seq(
     s"table: ${table.maps} maps of ${table.rowsPerMap} rows, ${table.distinctKeys} keys, " +
       s"salt ${table.salt}${if (table.ties) "" else ", no ties"}",
-    s"columns: ${table.ddl}"
+    s"columns: ${table.ddl}",
+    s"values: ${table.values.mkString(", ")}"
   ) ++ steps.map(step => s"step: $step") :+ s"ending: $ending"
 }
 
@@ -64,6 +65,9 @@ object SqlProgram {
       extends Product
       with Serializable
   final case class Atom(name: String) extends Type(name, name != "interval" && name != "variant")
+
+  /** Values that follow a pattern, for which a column frame has a form. */
+  final case class Series(pattern: String, sqlType: String) extends Type(sqlType, true)
   final case class ArrayOf(element: Type) extends Type(s"array<${element.ddl}>", element.orderable)
   final case class MapOf(value: Type) extends Type(s"map<int, ${value.ddl}>", false)
   final case class StructOf(a: Type, b: Type)

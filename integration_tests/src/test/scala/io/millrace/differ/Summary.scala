@@ -7,6 +7,7 @@ final class Summary {
   private val start = System.nanoTime()
   private val seedsByVerdict = mutable.TreeMap.empty[String, Vector[Long]]
   private var differences = 0
+  private var withFrames = 0
   private var bytesRead = 0L
   private var remoteBytesRead = 0L
 
@@ -14,6 +15,7 @@ final class Summary {
     seedsByVerdict(verdict.name) = seedsByVerdict.getOrElse(verdict.name, Vector.empty) :+ seed
     if (verdict.isInstanceOf[Verdict.Differs]) differences += 1
     Some(millrace).collect { case finished: Outcome.Finished =>
+      if (finished.heldFrames) withFrames += 1
       bytesRead += finished.total(_.bytesRead)
       remoteBytesRead += finished.total(_.remoteBytesRead)
     }
@@ -22,6 +24,9 @@ final class Summary {
   def programs: Int = seedsByVerdict.values.map(_.size).sum
 
   def hasDifference: Boolean = differences > 0
+
+  /** So many programs without one column frame have not tested the format. */
+  def missedFrames: Boolean = programs >= 100 && withFrames == 0
 
   def progress: String = {
     val seconds = (System.nanoTime() - start) / 1e9
@@ -34,6 +39,10 @@ final class Summary {
       f"${seeds.size}%7d  $name" + (if (name == Verdict.Same.name) "" else s" (seeds $shown)")
     }
     progress :: verdicts :::
-      List(f"Millrace read $bytesRead%,d bytes, $remoteBytesRead%,d of them from another executor.")
+      List(
+        f"Millrace read $bytesRead%,d bytes, $remoteBytesRead%,d of them from another executor.",
+        s"$withFrames programs shuffled column frames." + (if (missedFrames) " That fails the run."
+                                                           else "")
+      )
   }
 }

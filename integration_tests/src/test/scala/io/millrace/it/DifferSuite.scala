@@ -34,6 +34,16 @@ class DifferSuite extends AnyFunSuite {
     assert(Judge(plain.orderFree, answer(1, 2), answer(2, 1)) == Same)
   }
 
+  test("a hundred programs fail the run unless one of them shuffled column frames") {
+    val summary = new Summary
+    (1L to 99L).foreach(summary.add(_, Same, answer(1)))
+    assert(!summary.missedFrames)
+    summary.add(100, Same, answer(1))
+    assert(summary.missedFrames)
+    summary.add(101, Same, answer(1).copy(heldFrames = true))
+    assert(!summary.missedFrames)
+  }
+
   test("tells apart values that Scala calls equal, and records in another partition") {
     assert(judged(answer(0.0), answer(-0.0)).contains(OtherRecords))
     assert(judged(answer(1), answer(1L)).contains(OtherRecords))
