@@ -31,7 +31,7 @@ class FeaturesSuite extends SparkSuite {
     }
   }
 
-  private def assertFromService(run: Run[Seq[Int]], shuffle: Shuffle): Unit = {
+  private def assertFromService(run: Run[Seq[Int]], shuffle: NumberedShuffle): Unit = {
     assertRight(run.result, shuffle)
     assertAllOverNetty(run)
     assert(run.mapTasks == 0 && run.counted(FALLBACKS) == 0)
@@ -43,10 +43,12 @@ class FeaturesSuite extends SparkSuite {
       val Seq(writer, reader) = cluster.executors
       val shuffle = new Shuffle(cluster, Seq(writer), partitions = 3)
       assertAllOverUcx(cluster.observe(shuffle.readOn(reader)))
+      val frames = new SqlShuffle(cluster, Seq(writer)).writeFrames()
 
       cluster.process(writer).kill()
       Patience.until("the driver knows")(!cluster.executors.contains(writer))
       assertFromService(cluster.observe(shuffle.readOn(reader)), shuffle)
+      assertFromService(cluster.observe(frames.readOn(reader)), frames)
       assert(warnings(cluster.log(reader)).isEmpty)
     }
   }
@@ -101,6 +103,14 @@ class FeaturesSuite extends SparkSuite {
         assert(run.read(m => m.localMergedBlocksFetched + m.remoteMergedBlocksFetched) > 0)
         assert(run.counted(UCX_BYTES_READ) > 0 && run.counted(FALLBACKS) == 0)
         assert(run.counted(NETTY_BYTES_READ) == run.read(_.remoteMergedBytesRead))
+
+        val frames = new SqlShuffle(cluster, cluster.executors, maps = 4, rowsPerBlock = 500)
+        SparkInternals.mergeAt(frames.rows, "127.0.0.1", port)
+        val merged = cluster.observe(frames.readOn(cluster.executors.head))
+        assertRight(merged.result, frames)
+        assert(merged.failures.isEmpty && frames.framed == Set(true))
+        assert(merged.read(m => m.localMergedBlocksFetched + m.remoteMergedBlocksFetched) > 0)
+        assert(merged.read(m => m.corruptMergedBlockChunks + m.mergedFetchFallbackCount) == 0)
       } finally {
         stopCluster()
         hosts.close()
@@ -116,15 +126,19 @@ class FeaturesSuite extends SparkSuite {
     val Seq(leaver, heir) = cluster.executors
     val shuffle = new Shuffle(cluster, Seq(leaver), maps = 3, partitions = 2)
     assertAllOverUcx(cluster.observe(shuffle.readOn(heir)))
+    val frames = new SqlShuffle(cluster, Seq(leaver)).writeFrames()
 
     assert(SparkInternals.decommission(cluster.sc, leaver))
     Patience.until("it has left")(!cluster.executors.contains(leaver))
     assert(SparkInternals.mapOutputs(shuffle.id).map(_._1) == Seq(heir, heir, heir))
 
-    val run = cluster.observe(shuffle.readOn(cluster.awaitExecutors(2).last))
-    assertRight(run.result, shuffle)
-    assertAllOverUcx(run)
-    assert(run.mapTasks == 0)
+    val reader = cluster.awaitExecutors(2).last
+    Seq[NumberedShuffle](shuffle, frames).foreach { moved =>
+      val run = cluster.observe(moved.readOn(reader))
+      assertRight(run.result, moved)
+      assertAllOverUcx(run)
+      assert(run.mapTasks == 0)
+    }
   }
 
   test("blocks in decommissioning's fallback storage take Spark's path") {
@@ -135,14 +149,18 @@ class FeaturesSuite extends SparkSuite {
     val cluster = fresh(Cluster.of(1, 1, settings: _*))
     val Seq(leaver) = cluster.executors
     val shuffle = new Shuffle(cluster, Seq(leaver), maps = 3, partitions = 2).write()
+    val frames = new SqlShuffle(cluster, Seq(leaver)).writeFrames()
 
     assert(SparkInternals.decommission(cluster.sc, leaver))
     Patience.until("it has left")(!cluster.executors.contains(leaver))
     assert(SparkInternals.mapOutputs(shuffle.id).map(_._1).toSet == Set("fallback"))
 
-    val run = cluster.observe(shuffle.readOn(cluster.awaitExecutors(1).last))
-    assertRight(run.result, shuffle)
-    assert(run.mapTasks == 0 && run.failures.isEmpty && run.counted(FALLBACKS) == 0)
+    val reader = cluster.awaitExecutors(1).last
+    Seq[NumberedShuffle](shuffle, frames).foreach { moved =>
+      val run = cluster.observe(moved.readOn(reader))
+      assertRight(run.result, moved)
+      assert(run.mapTasks == 0 && run.failures.isEmpty && run.counted(FALLBACKS) == 0)
+    }
   }
 }
 

@@ -39,6 +39,15 @@ class MixedClusterSuite extends SparkSuite {
     assert(warnings(mixed().log("3")).isEmpty)
   }
 
+  test("column frames cross Netty, to and from an executor without UCX") {
+    Seq("0" -> "3", "3" -> "0").foreach { case (writer, reader) =>
+      val frames = new SqlShuffle(mixed(), Seq(writer)).writeFrames()
+      val run = mixed().observe(frames.readOn(reader))
+      assertRight(run.result, frames)
+      assertAllOverNetty(run)
+    }
+  }
+
   test("a pair with different versions uses Netty, and one warning names both") {
     assertAllOverNetty(read(Seq("1"), "2"))
     assertAllOverNetty(read(Seq("2"), "1"))
