@@ -1,6 +1,6 @@
 package io.millrace.it
 
-import io.millrace.it.odd.{MemoryJobs, Submission}
+import io.millrace.it.odd.{MemoryJobs, SqlMemoryJobs, Submission}
 import org.scalatest.DoNotDiscover
 import org.scalatest.funsuite.AnyFunSuite
 
@@ -10,4 +10,8 @@ class MemorySuite extends AnyFunSuite {
   MemoryJobs.all.foreach { job =>
     test(job.name)(assert(Submission.answers(Submission.Tested, Seq(job))(job) == "true"))
   }
+
+  // They are quick, so they share a process.
+  private lazy val ofSql = Submission.answers(Submission.Tested, SqlMemoryJobs.all)
+  SqlMemoryJobs.all.foreach(job => test(job.name)(assert(ofSql(job) == "true")))
 }

@@ -14,15 +14,17 @@ object OddJob {
   def prefix(name: String): String = s"answer to '$name': "
 
   def main(names: Array[String]): Unit = {
-    (AnswerJobs.all ++ MemoryJobs.all).filter(job => names.contains(job.name)).foreach { job =>
-      val spark = job.settings
-        .foldLeft(SparkSession.builder().master(job.master)) { case (builder, (key, value)) =>
-          builder.config(key, value)
-        }
-        .getOrCreate()
-      try println(prefix(job.name) + answer(job, spark))
-      finally spark.stop()
-    }
+    (AnswerJobs.all ++ MemoryJobs.all ++ SqlMemoryJobs.all)
+      .filter(job => names.contains(job.name))
+      .foreach { job =>
+        val spark = job.settings
+          .foldLeft(SparkSession.builder().master(job.master)) { case (builder, (key, value)) =>
+            builder.config(key, value)
+          }
+          .getOrCreate()
+        try println(prefix(job.name) + answer(job, spark))
+        finally spark.stop()
+      }
     sys.exit(0) // A barrier stage leaves a timer thread behind.
   }
 
