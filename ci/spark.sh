@@ -57,6 +57,12 @@ maven_jars() {
   mv "$1.part" "$1"
 }
 
+# use_delta ARTIFACT:VERSION: sets MILLRACE_DELTA to a directory of Delta Lake's jars.
+use_delta() {
+  export MILLRACE_DELTA=$CACHE/delta-${1#*:}
+  maven_jars "$MILLRACE_DELTA" delta -Ddelta.artifact="${1%:*}" -Ddelta="${1#*:}" -DincludeGroupIds=io.delta
+}
+
 # use_version SPARK: after a build, sets SPARK_HOME and the TESTS that fit it. The plugin's jar is
 # never built again.
 use_version() {

@@ -65,5 +65,15 @@
         </dependency>
       </dependencies>
     </profile>
+    <profile>
+      <id>delta</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.delta</groupId>
+          <artifactId>${delta.artifact}</artifactId>
+          <version>${delta}</version>
+        </dependency>
+      </dependencies>
+    </profile>
   </profiles>
 </project>

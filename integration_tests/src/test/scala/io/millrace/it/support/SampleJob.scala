@@ -2,7 +2,6 @@ package io.millrace.it.support
 
 import java.net.{Proxy, URL}
 import java.nio.file.{Files, Path, Paths}
-import java.util.spi.ToolProvider
 
 import scala.collection.JavaConverters._
 
@@ -39,14 +38,5 @@ object SampleJob {
   }
 
   /** The arguments that make spark-submit run this, from a jar in that directory. */
-  def arguments(directory: Path): Seq[String] = {
-    val name = getClass.getName.stripSuffix("$")
-    val jar = directory.resolve("job.jar").toString
-    val files = Seq(".class", "$.class").flatMap { ending =>
-      Seq("-C", Cluster.sourceOf(getClass).toString, name.replace('.', '/') + ending)
-    }
-    val tool = ToolProvider.findFirst("jar").get
-    assert(tool.run(System.out, System.err, Seq("cf", jar) ++ files: _*) == 0)
-    Seq("--class", name, jar)
-  }
+  def arguments(directory: Path): Seq[String] = JobJar.arguments(this, directory)
 }

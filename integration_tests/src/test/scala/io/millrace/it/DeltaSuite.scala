@@ -1,0 +1,42 @@
+package io.millrace.it
+
+import java.io.File
+
+import io.millrace.columns.Frame
+import io.millrace.it.support._
+import org.apache.spark.deploy.SparkInternals
+import org.scalatest.DoNotDiscover
+import org.scalatest.funsuite.AnyFunSuite
+
+/** Delta Lake reads blocks without the shuffle manager, and sizes its files by `MapStatus`. */
+@DoNotDiscover
+class DeltaSuite extends AnyFunSuite {
+  test("an optimized write reads frames, and makes about as many files as on stock Spark") {
+    val home = sys.env.getOrElse("MILLRACE_DELTA", fail("Run it by ci/matrix --group delta."))
+    val jars = new File(home).listFiles.map(_.toString).toList ++
+      (if (SparkInternals.isAtLeast(4, 0)) List(Launch.Jar) else Nil)
+    val launch = Launch.localWith(
+      Cluster.WithFallback,
+      "spark.sql.extensions" -> "io.delta.sql.DeltaSparkSessionExtension",
+      "spark.sql.catalog.spark_catalog" -> "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+      "spark.databricks.delta.optimizeWrite.binSize" -> "1m",
+      "spark.databricks.delta.optimizeWrite.maxShufflePartitions" -> "8",
+      "spark.databricks.delta.snapshotPartitions" -> "1",
+      "spark.databricks.delta.writeChecksumFile.enabled" -> "false",
+      "spark.cleaner.referenceTracking" -> "false", // The job looks at its shuffle files.
+      "spark.ui.enabled" -> "false"
+    )
+    val arguments =
+      Seq("--jars", jars.mkString(",")) ++ JobJar.arguments(DeltaJob, launch.directory)
+    val output =
+      new Program(launch.command("spark-submit", arguments: _*), launch.directory).finish()
+    def numbers(label: String) =
+      output.filter(_.startsWith(s"$label: ")).flatMap("-?\\d+".r.findAllIn).map(_.toInt)
+
+    assert(numbers("right rows") == Seq(DeltaJob.Rows.toInt))
+    assert(numbers("first bytes").nonEmpty && numbers("first bytes").forall(Frame.startsWith))
+    val (ours, stock) = (numbers("files").head, numbers("stock files").head)
+    info(s"$ours files, and $stock on stock Spark")
+    assert(stock >= 8 && (ours - stock).abs <= stock / 4)
+  }
+}
