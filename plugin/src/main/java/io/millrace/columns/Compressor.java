@@ -17,20 +17,22 @@ public final class Compressor implements AutoCloseable {
   private static final LZ4Compressor FAST = LZ4Factory.fastestInstance().fastCompressor();
   private static final int SHORTEST = 32;
 
-  private final @Nullable ZstdCompressCtx zstd;
+  private final int method;
+  private final int level;
   private final ByteWriter packed = new ByteWriter();
+  private @Nullable ZstdCompressCtx zstd;
 
-  private Compressor(@Nullable ZstdCompressCtx zstd) {
-    this.zstd = zstd;
+  private Compressor(int method, int level) {
+    this.method = method;
+    this.level = level;
   }
 
   public static Compressor lz4() {
-    return new Compressor(null);
+    return new Compressor(LZ4, 0);
   }
 
   public static Compressor zstd(int level) {
-    return new Compressor(
-        new ZstdCompressCtx().setLevel(level).setMagicless(true).setContentSize(false));
+    return new Compressor(ZSTD, level);
   }
 
   /** Writes a section, compressed if that saves a byte in 16, and says whether it did. */
@@ -40,7 +42,7 @@ public final class Compressor implements AutoCloseable {
       store(bytes, start, length, out);
       return false;
     }
-    out.writeCount(length * METHODS + (zstd == null ? LZ4 : ZSTD));
+    out.writeCount(length * METHODS + method);
     out.writeCount(size);
     out.write(packed.bytes(), 0, size);
     return true;
@@ -52,12 +54,19 @@ public final class Compressor implements AutoCloseable {
   }
 
   private int compress(byte[] bytes, int start, int length) {
-    int room = zstd == null ? FAST.maxCompressedLength(length) : (int) Zstd.compressBound(length);
+    int room = method == LZ4 ? FAST.maxCompressedLength(length) : (int) Zstd.compressBound(length);
     packed.clear();
     packed.extend(room);
-    return zstd == null
+    return method == LZ4
         ? FAST.compress(bytes, start, length, packed.bytes(), 0, room)
-        : zstd.compressByteArray(packed.bytes(), 0, room, bytes, start, length);
+        : context().compressByteArray(packed.bytes(), 0, room, bytes, start, length);
+  }
+
+  private ZstdCompressCtx context() {
+    if (zstd == null) {
+      zstd = new ZstdCompressCtx().setLevel(level).setMagicless(true).setContentSize(false);
+    }
+    return zstd;
   }
 
   @Override

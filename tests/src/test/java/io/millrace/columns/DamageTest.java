@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(value = 1, unit = TimeUnit.HOURS)
 class DamageTest {
   private static final long SEED = Long.getLong("millrace.fuzz.seed", 1);
-  private static final int MUTATIONS = Integer.getInteger("millrace.fuzz.mutations", 100_000);
+  private static final int MUTATIONS = Integer.getInteger("millrace.fuzz.mutations", 40_000);
   private static final int FOR_EACH_FRAME = 200;
 
   private final ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();

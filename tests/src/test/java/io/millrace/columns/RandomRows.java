@@ -34,7 +34,7 @@ final class RandomRows {
     IntToLongFunction numbers = numbers();
     double power = Math.pow(10, random.nextInt(12));
     BigInteger zeros = BigInteger.TEN.pow(random.nextInt(20));
-    int length = random.nextInt(50);
+    int length = random.nextInt(random.nextBoolean() ? 50 : 9);
     return switch (random.nextInt(depth < 3 ? 12 : 8)) {
       case 0, 1 -> withNulls(row -> Cell.of(numbers.applyAsLong(row)));
       case 2 -> withNulls(row -> Cell.ofInt((int) numbers.applyAsLong(row)));

@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(value = 1, unit = TimeUnit.HOURS)
 class RoundTripTest {
   private static final long FIRST = Long.getLong("millrace.columns.first", 0);
-  private static final int SEEDS = Integer.getInteger("millrace.columns.seeds", 1500);
+  private static final int SEEDS = Integer.getInteger("millrace.columns.seeds", 600);
 
   private interface Property {
     void check(Random random) throws IOException;

@@ -65,6 +65,12 @@ class SavingsTest {
             20.2,
             row -> Cell.wideDecimal(scale.multiply(BigInteger.valueOf(random.nextInt(1 << 20))))),
         takes("few words", 5.4, word),
+        takes("flags", 2.1, row -> Cell.of(String.valueOf("ABCD".charAt(random.nextInt(4))))),
+        takes("amounts", 12, row -> Cell.of((long) (random.nextExponential() * 1000))),
+        takes(
+            "profits",
+            13.2,
+            row -> Cell.of((long) (random.nextExponential() * (row % 2 * 2000 - 1000)))),
         takes("ids", 26, row -> Cell.of("ID-%012d".formatted(random.nextInt(1_000_000)))),
         takes("structs", 16, row -> Cell.struct(List.of(small.apply(row), word.apply(row)))),
         takes("lists of longs", 30.3, row -> Cell.list(three(small), Long.BYTES)),

@@ -4,6 +4,9 @@ import java.util.Arrays;
 
 /** Bytes that grow at their end. A word can always be written past it. */
 public final class ByteWriter {
+  /** Room for a frame, whether or not it compresses. Doubling past it would waste as much. */
+  private static final int FULL_FRAME = 130 * 1024;
+
   private byte[] bytes = new byte[256];
   private int size;
 
@@ -24,9 +27,13 @@ public final class ByteWriter {
     int start = size;
     size += length;
     if (size + Words.BYTES > bytes.length) {
-      bytes = Arrays.copyOf(bytes, Math.max(size + Words.BYTES, 2 * bytes.length));
+      bytes = Arrays.copyOf(bytes, Math.max(size + Words.BYTES, roomier()));
     }
     return start;
+  }
+
+  private int roomier() {
+    return bytes.length < FULL_FRAME ? Math.min(2 * size, FULL_FRAME) : size + size / 8;
   }
 
   public void truncate(int newSize) {

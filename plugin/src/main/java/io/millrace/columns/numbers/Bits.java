@@ -87,7 +87,7 @@ public final class Bits {
   private static int[] ints(int length) {
     int[] ints = INTS.get();
     if (ints.length < length) {
-      ints = new int[2 * length];
+      ints = new int[length + length / 4];
       INTS.set(ints);
     }
     return ints;

@@ -10,23 +10,27 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rows or structs, as a column for each of their first words. Columns that point are stored first,
- * as their values, since a reader needs those to know where each row starts. Then come the bytes
- * that nothing points to, and the other columns as numbers.
+ * Rows or structs, as a column for each of their first words. Those that point are stored first,
+ * since a reader needs them to know where each row starts. Then come the bytes that nothing points
+ * to, and the other words as numbers.
  */
 final class Fields {
-  private record Pointing(int word, int least, Values values) {}
+  /** In the order in which they are tried. The first two are for wide decimals. */
+  private static final Pointing[] WAYS = {
+    new WideDecimals(), new AnyValues(WideDecimals.ROOM), new ShortValues(), new AnyValues(0)
+  };
 
+  private static final int FIRST_NARROW = 2;
   private static final int END = 0;
   private static final int END_WITH_REST = 1;
 
   private final ValueReader in;
   private final int words;
   private final int[] lengths;
-  private int totalLength;
-  private final List<Pointing> pointing = new ArrayList<>();
   private final BitSet points = new BitSet();
+  private final List<Pointing.Placing> placings = new ArrayList<>();
   private final @Nullable Values rest;
+  private int totalLength;
 
   /** Each row is of whole words, and has {@code words} or more. */
   static void write(Values rows, int words, ValueWriter out) {
@@ -34,28 +38,32 @@ final class Fields {
     BitSet points = new BitSet();
     int[] ends = new int[rows.count];
     Arrays.fill(ends, words * Words.BYTES);
-    boolean rest = !Arrays.equals(ends, 0, rows.count, rows.lengths, 0, rows.count);
-    for (int word = 1, last = 0; rest && word < words; word++) {
-      if (!mayPoint(rows, word, ends)) {
-        continue;
-      }
-      Values values = new Values(rows.bytes, rows.count);
-      boolean wide =
-          mayBeWide(rows, word, words, ends[0]) && follow(rows, word, Pointer.WIDE, ends, values);
-      if (wide || follow(rows, word, 0, ends, values)) {
+    boolean variable = hasRest(rows, ends);
+    for (int word = 1, last = 0; variable && word < words; word++) {
+      if (mayPoint(rows, word, ends) && writePointing(rows, word, word - last, words, ends, out)) {
         points.set(word);
-        out.numbers.writeCount(2 * (word - last) + (wide ? 1 : 0));
         last = word;
-        values.areWide = wide;
-        out.write(values);
       }
     }
     writeRest(rows, ends, out);
-    for (int word = 0; word < words; word++) {
-      if (!points.get(word)) {
-        writeNumbers(rows, word * Words.BYTES, out);
-      }
+    for (int word = points.nextClearBit(0); word < words; word = points.nextClearBit(word + 1)) {
+      writeNumbers(rows, word * Words.BYTES, out);
     }
+  }
+
+  private static boolean writePointing(
+      Values rows, int word, int step, int words, int[] ends, ValueWriter out) {
+    int start = out.numbers.size();
+    for (int way = mayBeWide(rows, word, words, ends[0]) ? 0 : FIRST_NARROW;
+        way < WAYS.length;
+        way++) {
+      out.numbers.writeCount(step * WAYS.length + way);
+      if (WAYS[way].write(rows, word * Words.BYTES, ends, out)) {
+        return true;
+      }
+      out.numbers.truncate(start);
+    }
+    return false;
   }
 
   private static void writeNumbers(Values rows, int offset, ValueWriter out) {
@@ -87,33 +95,24 @@ final class Fields {
 
   /** Whether the first row's next value, or its end, lies as far on as a wide decimal's would. */
   private static boolean mayBeWide(Values rows, int word, int words, int end) {
+    if (rows.word(0, word * Words.BYTES) == 0) {
+      return false; // Even a null one points.
+    }
     for (int later = word + 1; later < words; later++) {
       long offset = Pointer.offset(rows.word(0, later * Words.BYTES));
       if (offset >= end && offset <= rows.lengths[0]) {
-        return offset == end + Pointer.WIDE;
+        return offset == end + WideDecimals.ROOM;
       }
     }
-    return rows.lengths[0] == end + Pointer.WIDE;
+    return rows.lengths[0] == end + WideDecimals.ROOM;
   }
 
-  /** Moves each row's end past its value, if the word points in all of them. */
-  private static boolean follow(Values rows, int word, int least, int[] ends, Values values) {
-    for (int i = 0; i < rows.count; i++) {
-      long pointer = rows.word(i, word * Words.BYTES);
-      int end = Pointer.follow(pointer, rows, i, ends[i], least, values, i);
-      if (end < 0) {
-        while (--i >= 0) {
-          ends[i] -= Pointer.room(values.lengths[i], least);
-        }
-        return false;
-      }
-      ends[i] = end;
-    }
-    return true;
+  private static boolean hasRest(Values rows, int[] ends) {
+    return !Arrays.equals(ends, 0, rows.count, rows.lengths, 0, rows.count);
   }
 
   private static void writeRest(Values rows, int[] ends, ValueWriter out) {
-    if (Arrays.equals(ends, 0, rows.count, rows.lengths, 0, rows.count)) {
+    if (!hasRest(rows, ends)) {
       out.numbers.writeCount(END);
       return;
     }
@@ -134,25 +133,26 @@ final class Fields {
     Arrays.fill(lengths, words * Words.BYTES);
     totalLength = count * words * Words.BYTES;
     int next;
-    for (int word = 0; (next = in.numbers.readCount(2 * words + 1)) > END_WITH_REST; ) {
-      word += next / 2;
+    for (int word = 0; (next = in.numbers.readCount(WAYS.length * (words + 1))) >= WAYS.length; ) {
+      word += next / WAYS.length;
       Malformed.unless(word < words);
-      Pointing column = new Pointing(word, next % 2 * Pointer.WIDE, in.read(count));
-      pointing.add(column);
       points.set(word);
-      lengthen(column.values(), column.least());
+      placings.add(WAYS[next % WAYS.length].read(lengths, in));
+      addUp();
     }
     rest = next == END ? null : Layouts.TEXT.read(count, in);
     if (rest != null) {
-      lengthen(rest, 0);
+      for (int i = 0; i < count; i++) {
+        lengths[i] += Words.padded(rest.lengths[i]);
+      }
+      addUp();
     }
   }
 
-  private void lengthen(Values values, int least) {
+  private void addUp() {
     long total = 0;
-    for (int i = 0; i < lengths.length; i++) {
-      lengths[i] += Pointer.room(values.lengths[i], least);
-      total += lengths[i];
+    for (int length : lengths) {
+      total += length;
     }
     totalLength = Values.checked(total);
   }
@@ -167,30 +167,18 @@ final class Fields {
 
   /** Reads the rest, into rows of those lengths. */
   void fill(Values rows) {
-    int[] ends = new int[pointing.isEmpty() && rest == null ? 0 : rows.count];
+    int[] ends = new int[placings.isEmpty() && rest == null ? 0 : rows.count];
     Arrays.fill(ends, words * Words.BYTES);
-    for (Pointing column : pointing) {
-      place(column, rows, ends);
+    int pointer = 0;
+    for (Pointing.Placing placing : placings) {
+      pointer = points.nextSetBit(pointer + 1);
+      placing.place(rows, pointer * Words.BYTES, ends);
     }
     for (int i = 0; rest != null && i < rows.count; i++) {
-      Pointer.place(rest, i, rows, i, ends[i]);
+      rows.put(i, ends[i], rest, i);
     }
-    for (int word = 0; word < words; word++) {
-      if (!points.get(word)) {
-        scatter(in.readNumbers(rows.count), rows, word * Words.BYTES);
-      }
-    }
-  }
-
-  private static void place(Pointing column, Values rows, int[] ends) {
-    Values values = column.values();
-    for (int i = 0; i < rows.count; i++) {
-      if (column.least() > 0) {
-        rows.setWord(i, ends[i], 0);
-        rows.setWord(i, ends[i] + Words.BYTES, 0);
-      }
-      rows.setWord(i, column.word() * Words.BYTES, Pointer.place(values, i, rows, i, ends[i]));
-      ends[i] += Pointer.room(values.lengths[i], column.least());
+    for (int word = points.nextClearBit(0); word < words; word = points.nextClearBit(word + 1)) {
+      scatter(in.readNumbers(rows.count), rows, word * Words.BYTES);
     }
   }
 

@@ -7,7 +7,7 @@ import io.millrace.columns.numbers.Marks;
 final class Gaps implements Layout {
   @Override
   public boolean write(Values values, ValueWriter out) {
-    // A null is absent, or, for a wide decimal, empty.
+    // A null is absent. Once those are gone, empty values are set aside in the same way.
     int gap = values.shortest();
     if (gap > 0) {
       return false;

@@ -8,15 +8,7 @@ final class Layouts {
   static final Layout TEXT = new Text();
 
   static final List<Layout> ALL =
-      List.of(
-          new Repeats(),
-          new Gaps(),
-          new Decimals(),
-          new Lists(),
-          new Maps(),
-          new Structs(),
-          new Codes(),
-          TEXT);
+      List.of(new Repeats(), new Gaps(), new Lists(), new Maps(), new Structs(), new Codes(), TEXT);
 
   private Layouts() {}
 }

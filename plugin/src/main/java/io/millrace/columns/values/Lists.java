@@ -76,9 +76,15 @@ final class Lists implements Layout {
     for (int i = 0, entry = 0; i < lists.count; i++) {
       int size = size(lists, i);
       int next = end(size, Words.BYTES);
-      for (int j = 0; j < size && next >= 0 && next <= lists.lengths[i]; j++) {
+      for (int j = 0; j < size && next <= lists.lengths[i]; j++, entry++) {
         long word = lists.word(i, start(size) + j * Words.BYTES);
-        next = Pointer.follow(word, lists, i, next, 0, values, entry++);
+        int length = Pointer.follow(word, lists.bytes, lists.starts[i], lists.lengths[i], next);
+        if (length == Pointer.NOWHERE) {
+          return false;
+        }
+        values.starts[entry] = lists.starts[i] + next;
+        values.lengths[entry] = length;
+        next += Words.padded(length);
       }
       if (next != lists.lengths[i]) {
         return false;
@@ -160,16 +166,17 @@ final class Lists implements Layout {
     for (int i = 0, entry = 0; i < sizes.length; i++) {
       long length = end(sizes[i], Words.BYTES);
       for (int j = 0; j < sizes[i]; j++) {
-        length += Pointer.room(values.lengths[entry++], 0);
+        length += Words.padded(values.lengths[entry++]);
       }
       lengths[i] = Values.checked(length);
     }
     Values lists = Values.blank(lengths);
     for (int i = 0, entry = 0; i < sizes.length; i++) {
       for (int j = 0, next = end(sizes[i], Words.BYTES); j < sizes[i]; j++) {
-        long word = Pointer.place(values, entry, lists, i, next);
+        lists.put(i, next, values, entry);
+        long word = Pointer.to(next, values.lengths[entry]);
         lists.setWord(i, start(sizes[i]) + j * Words.BYTES, word);
-        next += Pointer.room(values.lengths[entry++], 0);
+        next += Words.padded(values.lengths[entry++]);
       }
     }
     return lists;

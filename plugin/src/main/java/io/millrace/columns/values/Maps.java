@@ -43,8 +43,8 @@ final class Maps implements Layout {
     Values maps = Values.blank(lengths);
     for (int i = 0; i < count; i++) {
       maps.setWord(i, 0, keys.lengths[i]);
-      Pointer.place(keys, i, maps, i, Words.BYTES);
-      Pointer.place(values, i, maps, i, Words.BYTES + keys.lengths[i]);
+      maps.put(i, Words.BYTES, keys, i);
+      maps.put(i, Words.BYTES + keys.lengths[i], values, i);
     }
     return maps;
   }

@@ -47,7 +47,7 @@ public final class ValueReader {
   /** The array serves until the next call. */
   long[] readNumbers(int count) {
     if (scratch.length < count) {
-      scratch = new long[2 * count];
+      scratch = new long[count + count / 4];
     }
     Numbers.read(scratch, count, numbers);
     return scratch;

@@ -38,7 +38,7 @@ public final class ValueWriter {
   /** Room for one column of numbers, until the next is asked for. */
   long[] scratch(int count) {
     if (scratch.length < count) {
-      scratch = new long[2 * count];
+      scratch = new long[count + count / 4];
     }
     return scratch;
   }

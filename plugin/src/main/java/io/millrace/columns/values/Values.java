@@ -22,9 +22,6 @@ public final class Values {
   /** Whether a search for repeats has been made, and would be in vain. */
   boolean areDistinct;
 
-  /** Whether their row gave them the room of wide decimals. */
-  boolean areWide;
-
   public Values(byte[] bytes, int[] starts, int[] lengths, int count) {
     this.bytes = bytes;
     this.starts = starts;
@@ -58,7 +55,6 @@ public final class Values {
   Values only(Values chosen, int size) {
     Values first = new Values(bytes, chosen.starts, chosen.lengths, size);
     first.areDistinct = true;
-    first.areWide = areWide;
     return first;
   }
 
@@ -74,6 +70,12 @@ public final class Values {
   void set(int value, Values from, int other) {
     starts[value] = from.starts[other];
     lengths[value] = from.lengths[other];
+  }
+
+  /** Copies a value of another column into one of these. */
+  void put(int value, int offset, Values from, int other) {
+    Words.copyPadded(
+        from.bytes, from.starts[other], bytes, starts[value] + offset, from.lengths[other]);
   }
 
   boolean areWholeWords() {

@@ -11,6 +11,7 @@ public final class Slice {
   /** The most that a source reads from a file or a stream at a time. */
   static final int LARGEST_SPACE = 256 * 1024;
 
+  private static final int CHECKSUM_STEP = 8 * 1024;
   private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
 
   private final Checksum checksum;
@@ -81,7 +82,11 @@ public final class Slice {
    * this only after a fault, so a block of one slice costs no checksum.
    */
   public void retire() {
-    checksum.update(bytes.position(start));
+    // Only compiled callers get the JVM's fast checksums, and few large calls are never compiled.
+    int limit = bytes.limit();
+    for (bytes.position(start); bytes.position() < limit; ) {
+      checksum.update(bytes.limit(Math.min(limit, bytes.position() + CHECKSUM_STEP)));
+    }
     bytes = NOTHING;
     start = 0;
   }

@@ -5,7 +5,9 @@ import java.util.stream.Stream;
 import org.apache.spark.memory.MemoryMode;
 import org.apache.spark.shuffle.sort.io.LocalDiskShuffleDataIO;
 
-/** The cases that are left to Spark's own writer. None is a fallback: the files are the same. */
+/**
+ * The cases that are left to Spark's own writer. None is a fallback: our reader reads its files.
+ */
 public enum SparkWriterRule {
   /** The user asked for it. */
   TURNED_OFF,

@@ -74,6 +74,7 @@ final class SpillFile implements AutoCloseable {
   /** Copies a partition's bytes, decrypted but still compressed. Partitions go in order, from 0. */
   void copy(int partition, OutputStream target) throws IOException {
     if (partition == 0) {
+      closeEncoder();
       requireWhole();
     }
     for (Cursor spill : spills) {
@@ -91,11 +92,16 @@ final class SpillFile implements AutoCloseable {
 
   @Override
   public void close() {
-    if (encoder != null) {
-      encoder.close();
-    }
+    closeEncoder();
     JavaUtils.closeQuietly(file);
     BlockFile.delete(path);
+  }
+
+  private void closeEncoder() {
+    if (encoder != null) {
+      encoder.close();
+      encoder = null;
+    }
   }
 
   private void requireWhole() throws IOException {

@@ -86,14 +86,13 @@ final class SpillingBuffer extends MemoryConsumer {
       if (spills == null) {
         spills = new SpillFile(task);
       }
-      estimate(); // First, since nothing may fail once the spill is there.
       long stored = spills.append(chunks);
       if (!allowance.streamed()) {
         TaskMetrics metrics = task.context().taskMetrics();
         metrics.incMemoryBytesSpilled(chunks.pageBytes());
         metrics.incDiskBytesSpilled(stored);
       }
-      startAfresh(task.partitions());
+      retire(task.partitions());
     }
     return release();
   }
@@ -106,12 +105,17 @@ final class SpillingBuffer extends MemoryConsumer {
       chunks.copy(partition, file.plain());
       file.endBlock();
     }
-    estimate();
+    retire(0);
   }
 
-  private synchronized void estimate() throws IOException {
-    if (estimates != null) {
-      estimates.add(chunks);
+  /** For chunks that have been written. Whatever happens, they are never written again. */
+  private synchronized void retire(int nextPartitions) throws IOException {
+    try {
+      if (estimates != null) {
+        estimates.add(chunks);
+      }
+    } finally {
+      startAfresh(nextPartitions);
     }
   }
 
