@@ -57,7 +57,7 @@ final class RandomRows {
   private IntToLongFunction numbers() {
     int shift = random.nextInt(Long.SIZE);
     long base = random.nextBoolean() ? edge() : random.nextLong() >> random.nextInt(Long.SIZE);
-    long step = 1 + random.nextInt(1000);
+    long step = 1 + random.nextLong(1000);
     long[] few = random.longs(1 + random.nextInt(40)).toArray();
     IntToLongFunction usual =
         switch (random.nextInt(6)) {

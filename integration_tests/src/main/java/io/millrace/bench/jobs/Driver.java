@@ -18,6 +18,7 @@ import java.util.Iterator;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
@@ -123,10 +124,22 @@ final class Driver {
   }
 
   private Sample finish(TaskTotals totals, String answer, double seconds) throws TimeoutException {
-    context.listenerBus().waitUntilEmpty(PATIENCE.toMillis());
+    awaitDroppedStages();
     context.removeSparkListener(totals);
     deleteShuffles();
     return totals.sample(answer, seconds, transport());
+  }
+
+  /** Adaptive execution may answer while stages that it no longer needs still run. */
+  private void awaitDroppedStages() throws TimeoutException {
+    Instant deadline = Instant.now().plus(PATIENCE);
+    do {
+      if (Instant.now().isAfter(deadline)) {
+        throw new TimeoutException("Jobs still run, long after their query has ended.");
+      }
+      LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+      context.listenerBus().waitUntilEmpty(PATIENCE.toMillis());
+    } while (context.statusTracker().getActiveJobIds().length > 0);
   }
 
   /** Now, or Spark's cleaner and the kernel's write-back would run in another variant's turn. */
