@@ -54,7 +54,9 @@ object AnswerJobs {
       spark.conf.set("spark.sql.adaptive.enabled", "false")
       val plan = spark.range(0, 80, 1, 8).repartition(1).queryExecution.executedPlan
       plan.execute().mapPartitions(_.take(1)).count()
-      Seq("localBlocksFetched", "localBytesRead").map(plan.metrics(_).value)
+      val metrics = plan.metrics.map { case (name, metric) => name -> metric.value }
+      // Frames are smaller than Spark's blocks, so each side's bytes are held against its own.
+      Seq(metrics("localBlocksFetched"), metrics("shuffleBytesWritten") - metrics("localBytesRead"))
     },
     OddJob("a partitioner that counts its calls, and one that is never asked", One) { spark =>
       var calls = 0
