@@ -45,8 +45,10 @@ public final class PlanReader {
     if (node instanceof FileSourceScanExec scan) {
       tables.add(scan.relation().location().rootPaths().head().getName());
     } else if (node instanceof BaseJoinExec join) {
+      // An existence join's type holds an attribute's id, which differs from run to run.
+      String type = join.joinType().toString().replaceAll("#\\d+", "");
       // The name also tells whether a skewed partition was split.
-      joins.put(name("join of", tables), node.nodeName() + " " + join.joinType());
+      joins.put(name("join of", tables), node.nodeName() + " " + type);
     } else if (node instanceof Exchange exchange) {
       String kind = node instanceof ShuffleExchangeLike ? "shuffle" : "broadcast";
       addStage(kind, tables, exchange.child());
