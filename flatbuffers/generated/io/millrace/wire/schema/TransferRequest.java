@@ -27,11 +27,11 @@ public final class TransferRequest extends Table {
   public void __init(int _i, ByteBuffer _bb) { __reset(_i, _bb); }
   public TransferRequest __assign(int _i, ByteBuffer _bb) { __init(_i, _bb); return this; }
 
-  public io.millrace.wire.schema.Slice slices(int j) { return slices(new io.millrace.wire.schema.Slice(), j); }
-  public io.millrace.wire.schema.Slice slices(io.millrace.wire.schema.Slice obj, int j) { int o = __offset(4); return o != 0 ? obj.__assign(__vector(o) + j * 40, bb) : null; }
+  public io.millrace.wire.schema.RequestedSlice slices(int j) { return slices(new io.millrace.wire.schema.RequestedSlice(), j); }
+  public io.millrace.wire.schema.RequestedSlice slices(io.millrace.wire.schema.RequestedSlice obj, int j) { int o = __offset(4); return o != 0 ? obj.__assign(__vector(o) + j * 40, bb) : null; }
   public int slicesLength() { int o = __offset(4); return o != 0 ? __vector_len(o) : 0; }
-  public io.millrace.wire.schema.Slice.Vector slicesVector() { return slicesVector(new io.millrace.wire.schema.Slice.Vector()); }
-  public io.millrace.wire.schema.Slice.Vector slicesVector(io.millrace.wire.schema.Slice.Vector obj) { int o = __offset(4); return o != 0 ? obj.__assign(__vector(o), 40, bb) : null; }
+  public io.millrace.wire.schema.RequestedSlice.Vector slicesVector() { return slicesVector(new io.millrace.wire.schema.RequestedSlice.Vector()); }
+  public io.millrace.wire.schema.RequestedSlice.Vector slicesVector(io.millrace.wire.schema.RequestedSlice.Vector obj) { int o = __offset(4); return o != 0 ? obj.__assign(__vector(o), 40, bb) : null; }
 
   public static int createTransferRequest(FlatBufferBuilder builder,
       int slicesOffset) {

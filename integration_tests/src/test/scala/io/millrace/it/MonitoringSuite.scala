@@ -10,6 +10,7 @@ import io.millrace.metrics.Counter._
 import io.millrace.spark.driver.DriverClient
 import io.millrace.spark.metrics.Metric
 import io.millrace.spark.report.{Fallbacks, Reason, Report}
+import io.millrace.wire.Cause
 import org.apache.spark.SparkEnv
 import org.apache.spark.deploy.SparkInternals
 import org.apache.spark.deploy.SparkInternals.bytesToString
@@ -126,7 +127,7 @@ class MonitoringSuite extends SparkSuite with Eventually with CancelAfterFailure
     val odd = new Report(
       JavaMap.of(),
       JavaMap.of(),
-      JavaMap.of(Reason.REFUSED, new Fallbacks(1, 1, s"%s\n$tag")),
+      JavaMap.of(new Reason(Cause.REFUSED), new Fallbacks(1, 1, s"%s\n$tag")),
       Collections.singleton("<b>tcp/\"lo")
     )
     val address = SparkInternals.address(tag, s"$tag.host")

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 @PublicApi
 public final class ValueType<T> {
   private static final String KEY = "value";
-  private static final Pattern PORTS = Pattern.compile("(\\d{4,5})\\s*-\\s*(\\d{4,5})");
+
 
   static final ValueType<Boolean> FLAG =
       new ValueType<>("true or false", text -> Optional.of(typed(text).getBoolean(KEY)));
@@ -91,14 +91,9 @@ public final class ValueType<T> {
     if (text.isEmpty()) {
       return Optional.of(text);
     }
-    Matcher range = PORTS.matcher(text);
-    if (!range.matches()) {
-      return Optional.empty();
-    }
-    int first = Integer.parseInt(range.group(1));
-    int last = Integer.parseInt(range.group(2));
-    return Optional.of(first + "-" + last)
-        .filter(r -> first >= 1024 && first < last && last < 65536);
+    return Ports.parse(text)
+        .filter(ports -> ports.first() >= 1024 && ports.first() < ports.last() && ports.last() < 65536)
+        .map(Ports::toString);
   }
 
   private static Config typed(String text) {

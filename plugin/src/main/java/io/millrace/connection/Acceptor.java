@@ -19,15 +19,15 @@ import org.slf4j.Logger;
 public final class Acceptor {
   private static final Logger LOG = Loggers.of(Acceptor.class);
 
-  private final Side side;
+  private final LoopContext context;
   private final Session.Handler handler;
   private final List<Session> sessions = new ArrayList<>();
 
-  public Acceptor(Side side, Port port, Session.Handler handler) {
-    this.side = side;
+  public Acceptor(LoopContext context, Port port, Session.Handler handler) {
+    this.context = context;
     this.handler = handler;
     port.listen(this::onStranger);
-    side.onEachTick(this::tick);
+    context.onEachTick(this::tick);
   }
 
   /** The sessions that have not closed. */
@@ -45,15 +45,15 @@ public final class Acceptor {
         throw new ProtocolException("a %s before the handshake".formatted(header.messageType()));
       }
       // Not even a refusal goes to a peer that differs: dialling it could crash either side.
-      if (!hello.digest().equals(side.self().descriptor().digest().fingerprint())) {
-        side.metrics().increment(Counter.HANDSHAKES_REFUSED);
+      if (!hello.digest().equals(context.self().descriptor().digest().fingerprint())) {
+        context.metrics().increment(Counter.HANDSHAKES_REFUSED);
         return;
       }
-      Session session = new Session(side, back, hello, handler);
+      Session session = new Session(context, back, hello, handler);
       sessions.add(session);
       session.start();
     } catch (ProtocolException e) {
-      side.metrics().increment(Counter.PROTOCOL_ERRORS);
+      context.metrics().increment(Counter.PROTOCOL_ERRORS);
       LOG.debug("Dropped {}.", e.getMessage());
     } catch (IOException e) {
       LOG.info("Could not answer a reader: {}.", e.getMessage());

@@ -68,7 +68,7 @@ final class Channel implements Link.Listener {
 
   private record Incoming(MessageType type, long requestId, Offer offer) {}
 
-  private final Side side;
+  private final LoopContext context;
   private final Owner owner;
   private final Link link;
   private final Queue<Outgoing> outbox = new ArrayDeque<>();
@@ -84,8 +84,8 @@ final class Channel implements Link.Listener {
   private boolean receiving;
   private boolean closed;
 
-  Channel(Side side, Dialer dialer, Bytes address, Owner owner) throws IOException {
-    this.side = side;
+  Channel(LoopContext context, Dialer dialer, Bytes address, Owner owner) throws IOException {
+    this.context = context;
     this.owner = owner;
     this.link = dialer.connect(address, this);
   }
@@ -124,10 +124,10 @@ final class Channel implements Link.Listener {
 
   /** A send or a receive has a deadline too, or a frozen peer would pin its window for ever. */
   void checkDeadline() {
-    if (silence.measure(operations, side.now()) >= side.timeout()) {
+    if (silence.measure(operations, context.now()) >= context.timeout()) {
       close(
           new Failure(
-              Cause.TIMED_OUT, "a transfer stood still for " + Silence.inWords(side.timeout())));
+              Cause.TIMED_OUT, "a transfer stood still for " + Silence.inWords(context.timeout())));
     }
   }
 
@@ -136,8 +136,8 @@ final class Channel implements Link.Listener {
     if (closed) {
       return;
     }
-    side.loop().schedule(LINGER, link::close);
-    Window window = side.budget().controlOut().acquire(() -> {});
+    context.loop().schedule(LINGER, link::close);
+    Window window = context.budget().controlOut().acquire(() -> {});
     if (window != null) {
       transmit(new Outgoing(0, new Message.Goodbye(why)), window, sent -> window.release());
     }
@@ -148,7 +148,7 @@ final class Channel implements Link.Listener {
     try {
       step.run();
     } catch (ProtocolException e) {
-      side.metrics().increment(Counter.PROTOCOL_ERRORS);
+      context.metrics().increment(Counter.PROTOCOL_ERRORS);
       close(new Failure(Cause.PROTOCOL_ERROR, "the protocol was broken by " + e.getMessage()));
     } catch (RuntimeException | Error e) {
       closeAfter(e);
@@ -166,7 +166,7 @@ final class Channel implements Link.Listener {
     guard(
         () -> {
           if (accepts(header)) {
-            side.metrics().increment(Counter.CONTROL_EAGER_RECEIVED);
+            context.metrics().increment(Counter.CONTROL_EAGER_RECEIVED);
             dispatch(header.messageType(), header.requestId(), body);
           }
         });
@@ -207,7 +207,7 @@ final class Channel implements Link.Listener {
       peerNumber = header.executor();
     }
     if (peerNumber != header.executor()) {
-      side.metrics().increment(Counter.REPLIES_STALE);
+      context.metrics().increment(Counter.REPLIES_STALE);
       return false;
     }
     return !closed;
@@ -215,7 +215,7 @@ final class Channel implements Link.Listener {
 
   private void dispatch(MessageType type, long requestId, ByteBuffer body)
       throws ProtocolException {
-    side.metrics().add(Counter.CONTROL_BYTES_RECEIVED, body.remaining());
+    context.metrics().add(Counter.CONTROL_BYTES_RECEIVED, body.remaining());
     Message message = Decoder.read(type, body);
     if (message instanceof Message.Goodbye goodbye) {
       link.close();
@@ -231,7 +231,7 @@ final class Channel implements Link.Listener {
   private void sendQueued() {
     // Only once the link is up, or unreachable peers would hold every control window.
     while (!outbox.isEmpty() && sending < MAX_SENDING && !operations.contains(CONNECTING)) {
-      Window window = side.budget().controlOut().acquire(sendMore);
+      Window window = context.budget().controlOut().acquire(sendMore);
       if (window == null) {
         return;
       }
@@ -264,12 +264,12 @@ final class Channel implements Link.Listener {
     if (type == MessageType.HELLO || type == MessageType.GOODBYE) {
       return Link.Mode.EAGER;
     }
-    return side.settings().get(Settings.FORCE_RENDEZVOUS) ? Link.Mode.RENDEZVOUS : Link.Mode.AUTO;
+    return context.settings().get(Settings.FORCE_RENDEZVOUS) ? Link.Mode.RENDEZVOUS : Link.Mode.AUTO;
   }
 
   private void receiveQueued() {
     Window window =
-        inbox.isEmpty() || receiving ? null : side.budget().controlIn().acquire(receiveMore);
+        inbox.isEmpty() || receiving ? null : context.budget().controlIn().acquire(receiveMore);
     if (window != null) {
       receiving = true;
       Incoming next = inbox.remove();
@@ -279,7 +279,7 @@ final class Channel implements Link.Listener {
 
   private void onReceived(Incoming incoming, Window window, boolean received) {
     if (received && !closed) {
-      side.metrics().increment(Counter.CONTROL_RENDEZVOUS_RECEIVED);
+      context.metrics().increment(Counter.CONTROL_RENDEZVOUS_RECEIVED);
       ByteBuffer body = window.bytes().limit((int) incoming.offer().length());
       guard(() -> dispatch(incoming.type(), incoming.requestId(), body));
     }
@@ -305,7 +305,7 @@ final class Channel implements Link.Listener {
     try {
       call.accept(tracked);
     } catch (RuntimeException | Error e) {
-      side.loop()
+      context.loop()
           .execute(
               () -> {
                 closeAfter(e);
@@ -320,7 +320,7 @@ final class Channel implements Link.Listener {
   }
 
   private Header header(MessageType type, long requestId) {
-    return Header.of(type, side.self().number(), requestId);
+    return Header.of(type, context.self().number(), requestId);
   }
 
   private void end(Failure why) {

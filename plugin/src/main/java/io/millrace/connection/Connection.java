@@ -39,7 +39,7 @@ public final class Connection {
     CLOSED
   }
 
-  private final Side side;
+  private final LoopContext context;
   private final Dialer dialer;
   private final DirectoryCache cache;
   private final String name;
@@ -57,22 +57,22 @@ public final class Connection {
 
   /** {@code backOff} holds the failures that came before this attempt. */
   Connection(
-      Side side,
+      LoopContext context,
       Dialer dialer,
       Directory directory,
       DirectoryCache cache,
       String name,
       int serial,
       @Nullable BackOff backOff) {
-    this.side = side;
+    this.context = context;
     this.dialer = dialer;
     this.cache = cache;
     this.name = name;
     this.backOff = backOff;
     this.trustCache = backOff == null || !backOff.doubtsListing();
-    this.startedAt = side.now();
-    this.requests = new Requests(side, serial, this::hasNewsFor, this::attribute);
-    this.probe = new Probe(side, directory, name, this::onListing);
+    this.startedAt = context.now();
+    this.requests = new Requests(context, serial, this::hasNewsFor, this::attribute);
+    this.probe = new Probe(context, directory, name, this::onListing);
   }
 
   /** Why requests cannot be made now, or null if they can or soon may. */
@@ -158,9 +158,9 @@ public final class Connection {
   }
 
   private void checkAttempt() {
-    long waited = side.now() - startedAt;
-    if (waited >= side.timeout()) {
-      String limit = Silence.inWords(side.timeout());
+    long waited = context.now() - startedAt;
+    if (waited >= context.timeout()) {
+      String limit = Silence.inWords(context.timeout());
       close(
           state == State.LOOKING_UP
               ? new Failure(
@@ -185,15 +185,15 @@ public final class Connection {
 
   private void checkRequests() {
     long silence = requests.silence();
-    if (silence >= side.timeout()) {
+    if (silence >= context.timeout()) {
       close(
-          new Failure(Cause.TIMED_OUT, "it did not answer for " + Silence.inWords(side.timeout())));
+          new Failure(Cause.TIMED_OUT, "it did not answer for " + Silence.inWords(context.timeout())));
     } else if (state == State.RETIRING && requests.isIdle()) {
       close(new Failure(Cause.CANCELLED, "the reader is moving to another worker"));
     } else {
       boolean stalled = probeIfSuspect(silence);
       if (stalled && !stallReported) {
-        WindowPool pool = side.budget().data();
+        WindowPool pool = context.budget().data();
         LOG.warn(
             "A request has stalled for {}, with {} of {} windows in use; connection {}",
             Silence.inWords(silence),
@@ -206,7 +206,7 @@ public final class Connection {
   }
 
   private boolean probeIfSuspect(long silence) {
-    long suspectAfter = side.settings().get(Settings.SUSPECT_AFTER).toNanos();
+    long suspectAfter = context.settings().get(Settings.SUSPECT_AFTER).toNanos();
     if (silence >= suspectAfter) {
       probe.ask(suspectAfter);
     }
@@ -227,7 +227,7 @@ public final class Connection {
     if (state == State.CLOSED) {
       return;
     }
-    Failure objection = Listings.objection(listing, side.self().descriptor(), peer);
+    Failure objection = Objections.objection(listing, context.self().descriptor(), peer);
     if (state == State.LOOKING_UP && listing instanceof Listing.Ready ready) {
       peer = ready.descriptor();
     }
@@ -240,10 +240,10 @@ public final class Connection {
 
   private void dial(Descriptor server) {
     try {
-      Channel opened = new Channel(side, dialer, server.addressBytes(), new Events());
+      Channel opened = new Channel(context, dialer, server.addressBytes(), new Events());
       channel = opened;
       state = State.GREETING;
-      greeting = new Greeting(side.self(), server, opened.link().localAddress());
+      greeting = new Greeting(context.self(), server, opened.link().localAddress());
       opened.send(0, greeting.hello());
     } catch (IOException e) {
       close(new Failure(Cause.CONNECTION_LOST, String.valueOf(e.getMessage())));
@@ -258,9 +258,9 @@ public final class Connection {
     }
     state = State.OPEN;
     failure = null;
-    side.metrics().increment(Counter.CONNECTIONS_OPENED);
+    context.metrics().increment(Counter.CONNECTIONS_OPENED);
     requests.wakeAll();
-    side.metrics().recordTransports(requireNonNull(channel).link().transports());
+    context.metrics().recordTransports(requireNonNull(channel).link().transports());
   }
 
   private void onClosed(Failure why) {
@@ -274,9 +274,9 @@ public final class Connection {
     Failure attributed = attribute(why);
     failure = attributed;
     backOff =
-        retired ? null : new BackOff(attributed, failuresBefore(why, wasOpen) + 1, side.now());
+        retired ? null : new BackOff(attributed, failuresBefore(why, wasOpen) + 1, context.now());
     if (why.cause() != Cause.CANCELLED) {
-      side.metrics().increment(Counter.CONNECTIONS_FAILED);
+      context.metrics().increment(Counter.CONNECTIONS_FAILED);
       LOG.info("{}.", attributed.reason());
     }
     requests.failAll(attributed);
@@ -287,7 +287,7 @@ public final class Connection {
    */
   private int failuresBefore(Failure why, boolean wasOpen) {
     boolean stalledSoon =
-        why.cause() == Cause.TIMED_OUT && side.now() - startedAt < BackOff.longest(side.timeout());
+        why.cause() == Cause.TIMED_OUT && context.now() - startedAt < BackOff.longest(context.timeout());
     return backOff == null || (wasOpen && !stalledSoon) ? 0 : backOff.failures();
   }
 

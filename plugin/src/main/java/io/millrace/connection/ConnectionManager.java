@@ -15,7 +15,7 @@ import java.util.Map;
  * is a separate link between two other workers, so both sides may connect at once.
  */
 public final class ConnectionManager {
-  private final Side side;
+  private final LoopContext context;
   private final Dialer dialer;
   private final Directory directory;
   private final DirectoryCache cache;
@@ -23,12 +23,12 @@ public final class ConnectionManager {
   private int serial;
   private boolean cutOff;
 
-  public ConnectionManager(Side side, Dialer dialer, Directory directory) {
-    this.side = side;
+  public ConnectionManager(LoopContext context, Dialer dialer, Directory directory) {
+    this.context = context;
     this.dialer = dialer;
     this.directory = directory;
-    this.cache = new DirectoryCache(directory, side.loop());
-    side.onEachTick(this::tick);
+    this.cache = new DirectoryCache(directory, context.loop());
+    context.onEachTick(this::tick);
   }
 
   /** The connection to a peer. While the peer is in back-off, that is the one that failed. */
@@ -37,13 +37,13 @@ public final class ConnectionManager {
     BackOff backOff = current == null ? null : current.backOff();
     if (current != null
         && (!current.isClosed()
-            || (backOff != null && !backOff.isOver(side.now(), side.timeout())))) {
+            || (backOff != null && !backOff.isOver(context.now(), context.timeout())))) {
       return current;
     }
     serial = (serial + 1) & 0xffff;
     Connection fresh =
         new Connection(
-            side,
+            context,
             dialer,
             directory,
             cache,
@@ -64,7 +64,7 @@ public final class ConnectionManager {
   }
 
   private void tick() {
-    long now = side.now();
+    long now = context.now();
     connections.values().removeIf(connection -> isForgotten(connection, now));
     List.copyOf(connections.values()).forEach(Connection::tick);
     cutOff =
@@ -83,12 +83,12 @@ public final class ConnectionManager {
     String reason =
         "Peer %s: it has not answered yet, and nor has any other; check the firewall and %s"
             .formatted(peer, Settings.DEVICES.key());
-    return new BackOff(new Failure(Cause.TIMED_OUT, reason), 1, side.now());
+    return new BackOff(new Failure(Cause.TIMED_OUT, reason), 1, context.now());
   }
 
   /** A failed peer is remembered only for as long as its back-off could matter. */
   private boolean isForgotten(Connection connection, long now) {
     BackOff backOff = connection.backOff();
-    return connection.isClosed() && (backOff == null || backOff.isStale(now, side.timeout()));
+    return connection.isClosed() && (backOff == null || backOff.isStale(now, context.timeout()));
   }
 }

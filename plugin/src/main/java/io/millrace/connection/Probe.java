@@ -9,15 +9,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Asks the directory about one peer: one question in flight, and a pause after each. */
 final class Probe {
-  private final Side side;
+  private final LoopContext context;
   private final Directory directory;
   private final String peer;
   private final Consumer<Listing> onVerdict;
   private boolean inFlight;
   private @Nullable Long answeredAt;
 
-  Probe(Side side, Directory directory, String peer, Consumer<Listing> onVerdict) {
-    this.side = side;
+  Probe(LoopContext context, Directory directory, String peer, Consumer<Listing> onVerdict) {
+    this.context = context;
     this.directory = directory;
     this.peer = peer;
     this.onVerdict = onVerdict;
@@ -25,18 +25,18 @@ final class Probe {
 
   /** Asks, unless a question is in flight or the last answer is younger than {@code keepFor}. */
   void ask(long keepFor) {
-    if (inFlight || (answeredAt != null && side.now() - answeredAt < keepFor)) {
+    if (inFlight || (answeredAt != null && context.now() - answeredAt < keepFor)) {
       return;
     }
     CompletableFuture<Listing> question = directory.lookup(peer);
     inFlight = true;
-    side.metrics().increment(Counter.PROBES);
-    side.loop().whenDone(question, this::onAnswer);
+    context.metrics().increment(Counter.PROBES);
+    context.loop().whenDone(question, this::onAnswer);
   }
 
   private void onAnswer(@Nullable Listing listing) {
     inFlight = false;
-    answeredAt = side.now();
+    answeredAt = context.now();
     if (listing != null) {
       onVerdict.accept(listing);
     }

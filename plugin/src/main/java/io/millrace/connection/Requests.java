@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Matches one connection's replies to its requests, so that each has exactly one outcome. */
 final class Requests {
-  private final Side side;
+  private final LoopContext context;
   private final int connection;
   private final UnaryOperator<Failure> attribute;
   private final List<Lane> lanes;
@@ -30,12 +30,12 @@ final class Requests {
 
   /** {@code attribute} adds the peer's name to a failure that the peer sent. */
   Requests(
-      Side side, int connection, Predicate<Lane> worthWaking, UnaryOperator<Failure> attribute) {
-    this.side = side;
+      LoopContext context, int connection, Predicate<Lane> worthWaking, UnaryOperator<Failure> attribute) {
+    this.context = context;
     this.connection = connection;
     this.attribute = attribute;
     this.lanes = Stream.of(LaneType.values()).map(type -> new Lane(type, worthWaking)).toList();
-    this.mostUnderWay = side.budget().data().windowSize() * LaneType.TRANSFER.width() / 2;
+    this.mostUnderWay = context.budget().data().windowSize() * LaneType.TRANSFER.width() / 2;
   }
 
   Lane lane(LaneType type) {
@@ -44,7 +44,7 @@ final class Requests {
 
   /** For how long the most neglected lane has heard nothing. */
   long silence() {
-    long now = side.now();
+    long now = context.now();
     return lanes.stream().mapToLong(lane -> lane.silence(now)).max().orElse(0);
   }
 
@@ -53,7 +53,7 @@ final class Requests {
   }
 
   List<PeerState.LaneState> state() {
-    long now = side.loop().nanoTime();
+    long now = context.loop().nanoTime();
     return lanes.stream().map(lane -> lane.state(now)).toList();
   }
 
@@ -70,7 +70,7 @@ final class Requests {
   PendingRequest submit(
       Channel channel, Message.Request request, @Nullable Window window, Consumer<Reply> handler) {
     LaneType type = LaneType.of(request);
-    PendingRequest pending = new PendingRequest(request, window, handler, side.loop().nanoTime());
+    PendingRequest pending = new PendingRequest(request, window, handler, context.loop().nanoTime());
     long id = new RequestId(connection, type.code(), lane(type).add(pending)).pack();
     channel.send(id, request);
     return pending;
@@ -142,8 +142,8 @@ final class Requests {
       }
     }
     if (request != null && data != null) {
-      side.metrics().increment(Counter.WINDOWS_RECEIVED);
-      side.metrics().add(Counter.RENDEZVOUS_BYTES_RECEIVED, data.bytes().remaining());
+      context.metrics().increment(Counter.WINDOWS_RECEIVED);
+      context.metrics().add(Counter.RENDEZVOUS_BYTES_RECEIVED, data.bytes().remaining());
       complete(id, request, data);
     }
   }
@@ -153,19 +153,19 @@ final class Requests {
     if (id.connection() != connection
         || id.lane() >= lanes.size()
         || !lanes.get(id.lane()).hasSent(id.sequence())) {
-      side.metrics().increment(Counter.REPLIES_STALE);
+      context.metrics().increment(Counter.REPLIES_STALE);
       return null;
     }
     PendingRequest request = lanes.get(id.lane()).get(id.sequence());
     if (request == null || !request.claimAnswer()) {
-      side.metrics().increment(Counter.REPLIES_REPEATED);
+      context.metrics().increment(Counter.REPLIES_REPEATED);
       return null;
     }
     return request;
   }
 
   private void complete(RequestId id, PendingRequest request, Reply reply) {
-    side.metrics().recordRequest(side.loop().nanoTime() - request.sentAt());
+    context.metrics().recordRequest(context.loop().nanoTime() - request.sentAt());
     lanes.get(id.lane()).complete(id.sequence(), reply);
   }
 }

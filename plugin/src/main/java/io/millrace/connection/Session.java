@@ -35,7 +35,7 @@ public final class Session {
     CLOSED
   }
 
-  private final Side side;
+  private final LoopContext context;
   private final Message.Hello hello;
   private final Handler handler;
   private final Channel channel;
@@ -44,12 +44,12 @@ public final class Session {
   private State state = State.GREETING;
   private int unanswered;
 
-  Session(Side side, Dialer back, Message.Hello hello, Handler handler) throws IOException {
-    this.side = side;
+  Session(LoopContext context, Dialer back, Message.Hello hello, Handler handler) throws IOException {
+    this.context = context;
     this.hello = hello;
     this.handler = handler;
-    this.startedAt = side.now();
-    this.channel = new Channel(side, back, hello.address(), new Events());
+    this.startedAt = context.now();
+    this.channel = new Channel(context, back, hello.address(), new Events());
   }
 
   public String reader() {
@@ -77,7 +77,7 @@ public final class Session {
   }
 
   void start() {
-    Identity self = side.self();
+    Identity self = context.self();
     if (!hello.application().equals(self.application())) {
       refuse(
           "the reader belongs to the application %s, and the server to another"
@@ -99,7 +99,7 @@ public final class Session {
 
   void tick() {
     channel.checkDeadline();
-    if (state == State.GREETING && side.now() - startedAt >= side.timeout()) {
+    if (state == State.GREETING && context.now() - startedAt >= context.timeout()) {
       close(new Failure(Cause.TIMED_OUT, "the handshake was not finished"));
     }
   }
@@ -109,7 +109,7 @@ public final class Session {
   }
 
   private void onProof(Message.Proof proof) {
-    Secret secret = requireNonNull(side.self().secret());
+    Secret secret = requireNonNull(context.self().secret());
     if (secret.prove(Secret.Role.READER, hello, challenge).equals(proof.hmac())) {
       open(secret.prove(Secret.Role.SERVER, hello, challenge));
     } else {
@@ -127,7 +127,7 @@ public final class Session {
   }
 
   private void refuse(Cause cause, String reason) {
-    side.metrics().increment(Counter.HANDSHAKES_REFUSED);
+    context.metrics().increment(Counter.HANDSHAKES_REFUSED);
     close(new Failure(cause, reason));
   }
 

@@ -8,7 +8,7 @@ import io.millrace.connection.ConnectionManager;
 import io.millrace.connection.LaneType;
 import io.millrace.connection.PendingRequest;
 import io.millrace.connection.Reply;
-import io.millrace.connection.Side;
+import io.millrace.connection.LoopContext;
 import io.millrace.log.Loggers;
 import io.millrace.metrics.Counter;
 import io.millrace.wire.BlockId;
@@ -36,7 +36,7 @@ final class FetchTask {
           "no window is free to fetch into, since slow or dead peers hold them all; raise %s, or turn off %s if it is on"
               .formatted(Settings.MEMORY.key(), Settings.SHARED_MEMORY.key()));
 
-  private final Side side;
+  private final LoopContext context;
   private final ConnectionManager connections;
   private final FetchWindows windows;
   private final String peer;
@@ -56,7 +56,7 @@ final class FetchTask {
   private boolean ended;
 
   FetchTask(
-      Side side,
+      LoopContext context,
       ConnectionManager connections,
       FetchWindows windows,
       String peer,
@@ -64,7 +64,7 @@ final class FetchTask {
       boolean frugal,
       Delivery delivery,
       Consumer<FetchTask> onEnd) {
-    this.side = side;
+    this.context = context;
     this.connections = connections;
     this.windows = windows;
     this.peer = peer;
@@ -83,7 +83,7 @@ final class FetchTask {
   /** Goes at full speed. */
   void want() {
     wanted = true;
-    maxAhead = side.settings().get(Settings.WINDOWS_IN_FLIGHT).intValue();
+    maxAhead = context.settings().get(Settings.WINDOWS_IN_FLIGHT).intValue();
     retry.run();
   }
 
@@ -101,7 +101,7 @@ final class FetchTask {
   /** {@code first} is the block from which the failure counts its position. */
   void fail(Failure failure, int first) {
     if (!ended && failure.cause() != Cause.CANCELLED) {
-      side.metrics().increment(Counter.FETCHES_FAILED);
+      context.metrics().increment(Counter.FETCHES_FAILED);
     }
     int block = failure.position() == Failure.NOWHERE ? -1 : first + failure.position();
     end(new Outcome.Failed(failure.cause(), block, failure.reason()));
@@ -216,7 +216,7 @@ final class FetchTask {
     if (span.bytes() == 0) {
       // Only empty blocks: there is nothing to ask for.
       windows.hold(span, ByteBuffer.allocate(0), grant, chunk -> delivery.fill(place, chunk));
-      side.loop().execute(retry);
+      context.loop().execute(retry);
       return;
     }
     submit(

@@ -1,6 +1,6 @@
 package io.millrace.fetch;
 
-import io.millrace.connection.Side;
+import io.millrace.connection.LoopContext;
 import io.millrace.memory.Window;
 import io.millrace.memory.WindowPool;
 import io.millrace.metrics.Counter;
@@ -20,13 +20,13 @@ final class FetchWindows {
   record Grant(Window window, boolean keepable) {}
 
   private final WindowPool pool;
-  private final Side side;
+  private final LoopContext context;
   private final int reserve;
   private long lastGrantAt;
 
-  FetchWindows(Side side) {
-    this.side = side;
-    this.pool = side.budget().data();
+  FetchWindows(LoopContext context) {
+    this.context = context;
+    this.pool = context.budget().data();
     this.reserve = Math.max(1, pool.capacity() / 4);
   }
 
@@ -44,7 +44,7 @@ final class FetchWindows {
     if (window == null) {
       return null;
     }
-    lastGrantAt = side.now();
+    lastGrantAt = context.now();
     return new Grant(window, keepable);
   }
 
@@ -53,7 +53,7 @@ final class FetchWindows {
    * a peer whose queue is full, and the window is not ours to take back: that peer could thaw.
    */
   boolean isStuck() {
-    return pool.available() == 0 && side.now() - lastGrantAt > 2 * side.timeout();
+    return pool.available() == 0 && context.now() - lastGrantAt > 2 * context.timeout();
   }
 
   /**
@@ -65,7 +65,7 @@ final class FetchWindows {
       return;
     }
     if (!grant.keepable()) {
-      side.metrics().increment(Counter.WINDOWS_COPIED);
+      context.metrics().increment(Counter.WINDOWS_COPIED);
     }
     try {
       receiver.accept(

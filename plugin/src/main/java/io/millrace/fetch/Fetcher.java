@@ -1,7 +1,7 @@
 package io.millrace.fetch;
 
 import io.millrace.connection.ConnectionManager;
-import io.millrace.connection.Side;
+import io.millrace.connection.LoopContext;
 import io.millrace.wire.BlockId;
 import io.millrace.wire.Cause;
 import io.millrace.wire.Message.Failure;
@@ -15,18 +15,18 @@ import java.util.concurrent.LinkedBlockingQueue;
 public final class Fetcher {
   private static final Failure CLOSED = new Failure(Cause.CANCELLED, "The transport was closed.");
 
-  private final Side side;
+  private final LoopContext context;
   private final ConnectionManager connections;
   private final FetchWindows windows;
   private final Set<FetchTask> running = new LinkedHashSet<>();
   private boolean closed;
 
   /** For the loop. */
-  public Fetcher(Side side, ConnectionManager connections) {
-    this.side = side;
+  public Fetcher(LoopContext context, ConnectionManager connections) {
+    this.context = context;
     this.connections = connections;
-    this.windows = new FetchWindows(side);
-    side.onEachTick(this::checkWindows);
+    this.windows = new FetchWindows(context);
+    context.onEachTick(this::checkWindows);
   }
 
   /** For any thread. */
@@ -35,7 +35,7 @@ public final class Fetcher {
     BlockingQueue<Outcome> outcomes = new LinkedBlockingQueue<>();
     FetchTask task =
         new FetchTask(
-            side,
+            context,
             connections,
             windows,
             peer,
@@ -48,16 +48,16 @@ public final class Fetcher {
       if (closed) {
         outcomes.add(new Outcome.Failed(CLOSED.cause(), -1, CLOSED.reason()));
       } else {
-        side.loop().execute(() -> start(task, wanted));
+        context.loop().execute(() -> start(task, wanted));
       }
     }
-    return new Fetch(side.loop(), task, outcomes, wanted);
+    return new Fetch(context.loop(), task, outcomes, wanted);
   }
 
   /** For any thread. */
   public synchronized void close() {
     closed = true;
-    side.loop()
+    context.loop()
         .execute(
             () -> {
               List.copyOf(running).forEach(task -> task.fail(CLOSED, 0));

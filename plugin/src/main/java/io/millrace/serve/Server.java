@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.config.Settings;
 import io.millrace.connection.Acceptor;
 import io.millrace.connection.Session;
-import io.millrace.connection.Side;
+import io.millrace.connection.LoopContext;
 import io.millrace.fabric.Port;
 import io.millrace.log.Loggers;
 import io.millrace.memory.Window;
@@ -30,7 +30,7 @@ public final class Server implements Session.Handler {
   private static final Failure LEAVING = new Failure(Cause.PEER_DEPARTED, "it is leaving");
   private static final Duration DRAIN_CHECK = Duration.ofMillis(5);
 
-  private final Side side;
+  private final LoopContext context;
   private final Packer packer;
   private final Executor lookups;
   private final Executor reads;
@@ -40,13 +40,13 @@ public final class Server implements Session.Handler {
   private boolean draining;
 
   /** Look-ups have threads of their own, so that they never queue behind bulk reads. */
-  public Server(Side side, Port port, BlockStore store, Executor lookups, Executor reads) {
-    this.side = side;
+  public Server(LoopContext context, Port port, BlockStore store, Executor lookups, Executor reads) {
+    this.context = context;
     this.packer = new Packer(store);
     this.lookups = lookups;
     this.reads = reads;
-    this.windowSize = side.settings().get(Settings.WINDOW_SIZE).intValue();
-    this.acceptor = new Acceptor(side, port, this);
+    this.windowSize = context.settings().get(Settings.WINDOW_SIZE).intValue();
+    this.acceptor = new Acceptor(context, port, this);
   }
 
   @Override
@@ -86,13 +86,13 @@ public final class Server implements Session.Handler {
   public void drain(Runnable whenDrained) {
     draining = true;
     awaitIdle(
-        side.loop().nanoTime() + side.settings().get(Settings.TIMEOUT).toNanos(), whenDrained);
+        context.loop().nanoTime() + context.settings().get(Settings.TIMEOUT).toNanos(), whenDrained);
   }
 
   private void awaitIdle(long deadline, Runnable whenDrained) {
     boolean busy = acceptor.sessions().stream().anyMatch(session -> session.outstanding() > 0);
-    if (busy && side.loop().nanoTime() - deadline < 0) {
-      side.loop().schedule(DRAIN_CHECK, () -> awaitIdle(deadline, whenDrained));
+    if (busy && context.loop().nanoTime() - deadline < 0) {
+      context.loop().schedule(DRAIN_CHECK, () -> awaitIdle(deadline, whenDrained));
     } else {
       acceptor.closeAll(LEAVING);
       whenDrained.run();
@@ -100,7 +100,7 @@ public final class Server implements Session.Handler {
   }
 
   private void startJobs() {
-    WindowPool pool = side.budget().data();
+    WindowPool pool = context.budget().data();
     for (Turns.Job next = turns.next(pool); next != null; next = turns.next(pool)) {
       Turns.Job job = next;
       Window window = requireNonNull(pool.acquire(this::startJobs));
@@ -125,7 +125,7 @@ public final class Server implements Session.Handler {
               window,
               packed.length(),
               sent -> {
-                side.metrics().add(Counter.RENDEZVOUS_BYTES_SENT, sent ? packed.blockBytes() : 0);
+                context.metrics().add(Counter.RENDEZVOUS_BYTES_SENT, sent ? packed.blockBytes() : 0);
                 finish(job, window);
               });
     } else {
@@ -153,6 +153,6 @@ public final class Server implements Session.Handler {
                   LOG.error("Unexpected exception while serving a request.", e);
                   return ifBroken.apply(new Failure(Cause.INTERNAL_ERROR, "serving met " + e));
                 });
-    side.loop().whenDone(result, value -> onLoop.accept(requireNonNull(value)));
+    context.loop().whenDone(result, value -> onLoop.accept(requireNonNull(value)));
   }
 }

@@ -3,7 +3,7 @@ package io.millrace.transport;
 import io.millrace.config.Settings;
 import io.millrace.connection.ConnectionManager;
 import io.millrace.connection.Identity;
-import io.millrace.connection.Side;
+import io.millrace.connection.LoopContext;
 import io.millrace.fetch.Fetcher;
 import io.millrace.membership.Directory;
 import io.millrace.membership.Heartbeat;
@@ -32,10 +32,10 @@ final class Node {
       Metrics metrics) {
     this.platform = platform;
     this.heartbeat = new Heartbeat(directory, self.descriptor());
-    Side serving =
-        new Side(self, settings, platform.servingLoop(), platform.arena().serving(), metrics);
-    Side fetching =
-        new Side(self, settings, platform.fetchingLoop(), platform.arena().fetching(), metrics);
+    LoopContext serving =
+        new LoopContext(self, settings, platform.servingLoop(), platform.arena().serving(), metrics);
+    LoopContext fetching =
+        new LoopContext(self, settings, platform.fetchingLoop(), platform.arena().fetching(), metrics);
     server = serving.loop().call(() -> startServing(serving, store));
     connections =
         fetching.loop().call(() -> new ConnectionManager(fetching, platform.dialer(), directory));
@@ -81,10 +81,10 @@ final class Node {
         .thenRun(() -> heartbeat.enter(Phase.LEFT));
   }
 
-  private Server startServing(Side side, BlockStore store) {
-    Server started = new Server(side, platform.port(), store, platform.lookups(), platform.reads());
+  private Server startServing(LoopContext context, BlockStore store) {
+    Server started = new Server(context, platform.port(), store, platform.lookups(), platform.reads());
     heartbeat.enter(Phase.READY);
-    side.loop().repeat(Heartbeat.interval(side.settings()), heartbeat::beat);
+    context.loop().repeat(Heartbeat.interval(context.settings()), heartbeat::beat);
     return started;
   }
 }

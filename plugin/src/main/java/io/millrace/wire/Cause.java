@@ -5,37 +5,31 @@ import io.millrace.api.PublicApi;
 /** Why a request or a connection failed. The code travels in failure replies, so it is fixed. */
 @PublicApi
 public enum Cause {
-  /** The peer has no such block. */
-  BLOCK_MISSING(1),
-  /** The block's file is short, damaged or was replaced during the fetch. */
-  BLOCK_UNREADABLE(2),
-  /** The handshake was refused: another application, or another secret. */
-  REFUSED(3),
-  /** A message was malformed, out of place or past a limit. */
-  PROTOCOL_ERROR(4),
-  /** The peer is leaving, or has left. */
-  PEER_DEPARTED(5),
-  /** The peer has no usable UCX. */
-  PEER_WITHOUT_UCX(6),
-  /** The peer's UCX version or settings differ from ours. */
-  MISMATCH(7),
-  /** The peer did not become ready in time. */
-  PEER_NOT_READY(8),
-  /** The peer's heartbeats have stopped. */
-  PEER_DEAD(9),
-  /** The peer stayed silent past the deadline. */
-  TIMED_OUT(10),
-  /** The connection broke, or could not be made. */
-  CONNECTION_LOST(11),
-  /** The caller cancelled the fetch, or closed the transport. */
-  CANCELLED(12),
-  /** An unexpected exception, which the log shows. */
-  INTERNAL_ERROR(13);
+  BLOCK_MISSING(1, "The peer has no such block."),
+  BLOCK_UNREADABLE(2, "The block's file is short, damaged or was replaced during the fetch."),
+  REFUSED(3, "The handshake was refused: another application, or another secret."),
+  PROTOCOL_ERROR(4, "A message was malformed, out of place or past a limit."),
+  PEER_DEPARTED(5, "The peer is leaving, or has left."),
+  PEER_WITHOUT_UCX(6, "The peer has no usable UCX."),
+  MISMATCH(7, "The peer's UCX version or settings differ from ours."),
+  PEER_NOT_READY(8, "The peer did not become ready in time."),
+  PEER_DEAD(9, "The peer's heartbeats have stopped."),
+  TIMED_OUT(10, "The peer stayed silent past the deadline."),
+  CONNECTION_LOST(11, "The connection broke, or could not be made."),
+  CANCELLED(12, "The reader cancelled the fetch, or was stopping."),
+  INTERNAL_ERROR(13, "Something unexpected was thrown, which the log shows.");
 
   private final int code;
+  private final String meaning;
 
-  Cause(int code) {
+  Cause(int code, String meaning) {
     this.code = code;
+    this.meaning = meaning;
+  }
+
+  /** What happened, as a sentence. */
+  public String meaning() {
+    return meaning;
   }
 
   int code() {

@@ -7,7 +7,7 @@ import io.millrace.wire.schema.Failure;
 import io.millrace.wire.schema.Hello;
 import io.millrace.wire.schema.MetadataRequest;
 import io.millrace.wire.schema.MetadataResponse;
-import io.millrace.wire.schema.Slice;
+import io.millrace.wire.schema.RequestedSlice;
 import io.millrace.wire.schema.Token;
 import io.millrace.wire.schema.TransferRequest;
 import java.nio.ByteBuffer;
@@ -88,7 +88,7 @@ public final class Decoder {
   }
 
   private static Message transferRequest(TransferRequest request) {
-    Slice.Vector slices = request.slicesVector();
+    RequestedSlice.Vector slices = request.slicesVector();
     return new Message.TransferRequest(list(request.slicesLength(), i -> slice(slices.get(i))));
   }
 
@@ -109,7 +109,7 @@ public final class Decoder {
         : new Extent(extent.length(), extent.version());
   }
 
-  private static SliceRequest slice(Slice slice) {
+  private static SliceRequest slice(RequestedSlice slice) {
     return new SliceRequest(block(slice.block()), slice.version(), slice.offset(), slice.length());
   }
 

@@ -8,7 +8,7 @@ import io.millrace.wire.schema.Failure;
 import io.millrace.wire.schema.Hello;
 import io.millrace.wire.schema.MetadataRequest;
 import io.millrace.wire.schema.MetadataResponse;
-import io.millrace.wire.schema.Slice;
+import io.millrace.wire.schema.RequestedSlice;
 import io.millrace.wire.schema.Token;
 import io.millrace.wire.schema.TransferRequest;
 import java.nio.ByteBuffer;
@@ -96,7 +96,7 @@ public final class Encoder {
     for (int i = slices.size() - 1; i >= 0; i--) {
       SliceRequest slice = slices.get(i);
       BlockId block = slice.block();
-      Slice.createSlice(
+      RequestedSlice.createRequestedSlice(
           out,
           block.mapId(),
           block.shuffleId(),

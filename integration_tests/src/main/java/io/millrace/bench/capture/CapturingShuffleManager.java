@@ -25,7 +25,7 @@ import scala.Option;
  * since adaptive execution plans by the stored sizes.
  */
 public final class CapturingShuffleManager extends SortShuffleManager {
-  /** Holding a dependency also keeps Spark's cleaner from its files. */
+  /** ExecutorBlocks a dependency also keeps Spark's cleaner from its files. */
   private final Queue<ShuffleDependency<?, ?, ?>> unsaved = new ConcurrentLinkedQueue<>();
 
   public CapturingShuffleManager(SparkConf conf) {

@@ -11,7 +11,7 @@ public final class Comparison {
   private static final int LIMIT = 100;
 
   /** A side's way to run the query. */
-  public interface Side {
+  public interface LoopContext {
     Inspection run(boolean withoutTies) throws IOException;
   }
 
@@ -28,14 +28,14 @@ public final class Comparison {
     this.ours = ours;
   }
 
-  public static Comparison of(Side stock, Side millrace, int reruns) throws IOException {
+  public static Comparison of(LoopContext stock, LoopContext millrace, int reruns) throws IOException {
     Comparison comparison = new Comparison(stock.run(false), millrace.run(false));
     comparison.compareAnswers(stock, millrace);
     comparison.comparePlans(stock, reruns);
     return comparison;
   }
 
-  private void compareAnswers(Side stockSide, Side millrace) throws IOException {
+  private void compareAnswers(LoopContext stockSide, LoopContext millrace) throws IOException {
     Answer expected = stock.answer();
     if (ours.answer().equals(expected)) {
       return;
@@ -53,14 +53,14 @@ public final class Comparison {
   }
 
   /** Only a query that its LIMIT cut has a choice, and never of the number of rows. */
-  private boolean tiesExplain(Side stockSide, Side millrace) throws IOException {
+  private boolean tiesExplain(LoopContext stockSide, LoopContext millrace) throws IOException {
     int rows = stock.answer().lines().size();
     return rows == LIMIT
         && ours.answer().lines().size() == rows
         && millrace.run(true).answer().isNear(stockSide.run(true).answer());
   }
 
-  private void comparePlans(Side stockSide, int reruns) throws IOException {
+  private void comparePlans(LoopContext stockSide, int reruns) throws IOException {
     List<String> differences = ours.outline().differences(stock.outline());
     if (differences.isEmpty()) {
       return;

@@ -3,16 +3,16 @@ package io.millrace.spark.decode
 import java.io.{ByteArrayOutputStream, IOException}
 import java.nio.ByteBuffer
 
-import io.millrace.spark.source.{BlockSource, ReadOptions, Slice}
+import io.millrace.spark.source.{BlockSource, ReadOptions, SliceCursor}
 import org.apache.commons.lang3.reflect.FieldUtils.readField
 import org.apache.spark.{SparkStreams, TaskContext}
 
 /** One of the reader's decoders, which only its own package may see. */
 final class Decoding(spark: SparkStreams, val task: TaskContext = SparkStreams.newTask())
     extends AutoCloseable {
-  private var slices: Iterator[Slice => Unit] = Iterator.empty
+  private var slices: Iterator[SliceCursor => Unit] = Iterator.empty
   private val source = new BlockSource {
-    override def next(slice: Slice): Boolean = slices.hasNext && { slices.next()(slice); true }
+    override def next(slice: SliceCursor): Boolean = slices.hasNext && { slices.next()(slice); true }
     override def close(): Unit = ()
   }
   private val options = ReadOptions.of(spark.conf, spark.codec)
@@ -49,7 +49,7 @@ final class Decoding(spark: SparkStreams, val task: TaskContext = SparkStreams.n
   private def field(owner: AnyRef, name: String): AnyRef = readField(owner, name, true)
 
   private def begin(stored: Array[Byte], sliceBytes: Int): Unit = {
-    slices = (0 until stored.length by sliceBytes).iterator.map { from => (slice: Slice) =>
+    slices = (0 until stored.length by sliceBytes).iterator.map { from => (slice: SliceCursor) =>
       val bytes = ByteBuffer.wrap(stored, from, sliceBytes.min(stored.length - from))
       slice.set(null, stored.length.toLong, from.toLong, bytes)
     }

@@ -108,7 +108,7 @@ public final class UcxContext {
   UcpWorker openWorker() throws IOException {
     try {
       Supplier<UcpWorker> opener = () -> context.newWorker(new UcpWorkerParams());
-      UcpWorker worker = sharesMemory() ? opener.get() : PortRange.open(settings, opener);
+      UcpWorker worker = sharesMemory() ? opener.get() : WorkerPorts.open(settings, opener);
       workers.incrementAndGet();
       return worker;
     } catch (UcxException e) {

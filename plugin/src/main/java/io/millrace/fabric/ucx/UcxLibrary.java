@@ -132,7 +132,7 @@ public final class UcxLibrary {
       Libc.setenv("UCX_MEM_EVENTS", "n", 0);
     }
     // It changes while other threads run, which is safe only for a variable that exists.
-    Libc.setenv(PortRange.VARIABLE, "0", 0);
+    Libc.setenv(WorkerPorts.VARIABLE, "0", 0);
     // Standard output may be a program's result.
     Libc.setenv("UCX_LOG_FILE", "stderr", 0);
     if (errorsOnly) {

@@ -2,18 +2,18 @@ package io.millrace.spark.decode;
 
 import io.millrace.spark.source.Block;
 import io.millrace.spark.source.BlockSource;
-import io.millrace.spark.source.Slice;
+import io.millrace.spark.source.SliceCursor;
 import java.nio.ByteBuffer;
 import java.util.zip.Checksum;
 
 /** The stored bytes of one block at a time. */
 final class BlockInput extends Input {
   private final BlockSource source;
-  private final Slice slice;
+  private final SliceCursor slice;
 
   BlockInput(BlockSource source, Checksum checksum) {
     this.source = source;
-    this.slice = new Slice(checksum);
+    this.slice = new SliceCursor(checksum);
   }
 
   /** Moves on from a block that was read to its end; false if it was the last. */

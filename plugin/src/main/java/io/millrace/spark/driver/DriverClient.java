@@ -1,5 +1,6 @@
 package io.millrace.spark.driver;
 
+import scala.reflect.ClassTag;
 import io.millrace.log.Loggers;
 import io.millrace.membership.Changes;
 import io.millrace.membership.Descriptor;
@@ -53,13 +54,13 @@ public final class DriverClient implements Directory {
 
   @Override
   public CompletableFuture<Listing> lookup(String name) {
-    return ask(Request.LOOKUP.with(name), String[].class).thenApply(Listings::fromWords);
+    return ask(Request.LOOKUP.with(name), String[].class).thenApply(ListingWords::fromWords);
   }
 
   @Override
   public CompletableFuture<Changes> changesSince(long version) {
     return ask(Request.CHANGES.with(Long.toString(version)), String[][].class)
-        .thenApply(Listings::fromRows);
+        .thenApply(ListingWords::fromRows);
   }
 
   /** Spares readers the wait for an executor that will never be ready. */

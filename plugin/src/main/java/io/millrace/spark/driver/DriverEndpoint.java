@@ -65,10 +65,10 @@ final class DriverEndpoint implements IsolatedRpcEndpoint {
         return registry.publish(Descriptor.fromJson(message[1])).join();
       }
       case LOOKUP -> {
-        return Listings.toWords(registry.lookup(message[1]).join());
+        return ListingWords.toWords(registry.lookup(message[1]).join());
       }
       case CHANGES -> {
-        return Listings.toRows(registry.changesSince(Long.parseLong(message[1])).join());
+        return ListingWords.toRows(registry.changesSince(Long.parseLong(message[1])).join());
       }
       case ANNOUNCE ->
           registry.announce(message[1], Long.parseLong(message[2]), Phase.valueOf(message[3]));

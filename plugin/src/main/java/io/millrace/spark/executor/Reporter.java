@@ -1,5 +1,6 @@
 package io.millrace.spark.executor;
 
+import java.util.TreeMap;
 import io.millrace.log.Loggers;
 import io.millrace.metrics.Counter;
 import io.millrace.metrics.Metrics;
@@ -31,7 +32,7 @@ final class Reporter {
   private final Metrics metrics;
   private final Supplier<Optional<State>> state;
   private final Sampler sampler;
-  private final Map<Reason, Fallbacks> fallbacks = new EnumMap<>(Reason.class);
+  private final Map<Reason, Fallbacks> fallbacks = new TreeMap<>();
   private final ScheduledExecutorService timer =
       new ScheduledThreadPoolExecutor(
           1,

@@ -4,7 +4,7 @@ import io.millrace.metrics.Counter;
 import io.millrace.spark.report.Level;
 import io.millrace.spark.report.Overview;
 import io.millrace.spark.report.Reason;
-import io.millrace.spark.report.Standing;
+import io.millrace.spark.report.ExecutorStatus;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -24,7 +24,7 @@ public record Metric(String name, Kind kind, String meaning, ToLongFunction<Over
     for (Counter each : Counter.values()) {
       table.add(new Metric(name("", each), Kind.COUNTER, each.meaning(), o -> o.total().get(each)));
     }
-    for (Reason each : Reason.values()) {
+    for (Reason each : Reason.all()) {
       String name = name("fallbacks.", each);
       table.add(new Metric(name, Kind.COUNTER, each.meaning(), o -> o.total().get(each).count()));
     }
@@ -37,14 +37,14 @@ public record Metric(String name, Kind kind, String meaning, ToLongFunction<Over
   /** The same for all executors together, and their health. */
   public static List<Metric> ofDriver() {
     List<Metric> table = ofExecutor();
-    for (Standing each : Standing.values()) {
+    for (ExecutorStatus each : ExecutorStatus.values()) {
       table.add(
           new Metric(name("executors.", each), Kind.GAUGE, each.meaning(), o -> o.count(each)));
     }
     return table;
   }
 
-  private static String name(String prefix, Enum<?> constant) {
-    return prefix + constant.name().toLowerCase(Locale.ROOT);
+  private static String name(String prefix, Object constant) {
+    return prefix + constant.toString().toLowerCase(Locale.ROOT);
   }
 }

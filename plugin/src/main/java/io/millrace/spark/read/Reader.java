@@ -39,7 +39,7 @@ public final class Reader<K, C> implements ShuffleReader<K, C> {
     context.addTaskCompletionListener((TaskCompletionListener) unused -> sources.close());
 
     MapSizesByExecutorId located = range.locate(dependency);
-    sources.open(Holdings.of(located, located.enableBatchFetch() && readsBatches(), sparkPath));
+    sources.open(BlockLocations.of(located, located.enableBatchFetch() && readsBatches(), sparkPath));
     sparkPath.start();
 
     Iterator<Product2<K, C>> records =

@@ -59,7 +59,7 @@ public final class Ledger {
       live.forEach((id, entry) -> executors.add(executor(id, entry, directory.apply(id))));
     }
     for (Overview.Executor executor : executors) {
-      boolean gone = executor.standing() == Standing.DEPARTED;
+      boolean gone = executor.status() == ExecutorStatus.DEPARTED;
       reports.add(gone ? executor.report().withoutLevels() : executor.report());
     }
     return new Overview(Report.sum(reports), executors);

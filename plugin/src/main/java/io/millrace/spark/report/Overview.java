@@ -12,12 +12,12 @@ public record Overview(Report total, List<Executor> executors) {
 
   /** One executor, with its last report. */
   public record Executor(String id, String host, Listing listing, Report report) {
-    public Standing standing() {
-      return Standing.of(listing);
+    public ExecutorStatus status() {
+      return ExecutorStatus.of(listing);
     }
   }
 
-  public long count(Standing standing) {
-    return executors.stream().filter(executor -> executor.standing() == standing).count();
+  public long count(ExecutorStatus status) {
+    return executors.stream().filter(executor -> executor.status() == status).count();
   }
 }

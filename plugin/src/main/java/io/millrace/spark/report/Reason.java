@@ -1,35 +1,37 @@
 package io.millrace.spark.report;
 
 import io.millrace.wire.Cause;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
+/**
+ * Why a task fell back to Spark's fetcher.
+ *
+ * @param cause why its fetch failed; null if it could start none
+ */
+public record Reason(@Nullable Cause cause) implements Comparable<Reason> {
+  public static final Reason READER_WITHOUT_UCX = new Reason(null);
 
-/** Why a task fell back to Netty: its executor had no UCX, or a fetch failed for some cause. */
-public enum Reason {
-  READER_WITHOUT_UCX("The task's own executor has no UCX."),
-  PEER_WITHOUT_UCX("The peer has no UCX."),
-  MISMATCH("The two have different UCX versions or settings."),
-  REFUSED("The peer refused the handshake."),
-  PEER_NOT_READY("The peer did not start UCX in time."),
-  PEER_DEPARTED("The peer was leaving, or had left."),
-  PEER_DEAD("The peer's heartbeats had stopped."),
-  TIMED_OUT("The peer stayed silent past the deadline."),
-  CONNECTION_LOST("The connection broke, or could not be made."),
-  BLOCK_MISSING("The peer had no such block."),
-  BLOCK_UNREADABLE("A block's file was short, damaged or replaced."),
-  PROTOCOL_ERROR("A message was malformed."),
-  CANCELLED("The task's own executor was stopping."),
-  INTERNAL_ERROR("Something unexpected was thrown, which the executor's log shows.");
-
-  private final String meaning;
-
-  Reason(String meaning) {
-    this.meaning = meaning;
+  public static List<Reason> all() {
+    return Stream.concat(Stream.of(READER_WITHOUT_UCX), Stream.of(Cause.values()).map(Reason::new))
+        .toList();
   }
 
-  public static Reason of(Cause cause) {
-    return valueOf(cause.name());
+  static Reason named(String name) {
+    return name.equals(READER_WITHOUT_UCX.toString()) ? READER_WITHOUT_UCX : new Reason(Cause.valueOf(name));
   }
 
   public String meaning() {
-    return meaning;
+    return cause == null ? "The task's own executor has no UCX, and no other carrier." : cause.meaning();
+  }
+
+  @Override
+  public int compareTo(Reason other) {
+    return toString().compareTo(other.toString());
+  }
+
+  @Override
+  public String toString() {
+    return cause == null ? "READER_WITHOUT_UCX" : cause.name();
   }
 }

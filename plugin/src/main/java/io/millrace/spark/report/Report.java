@@ -1,5 +1,6 @@
 package io.millrace.spark.report;
 
+import java.util.TreeMap;
 import io.millrace.metrics.Counter;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -63,7 +64,7 @@ public record Report(
   static Report sum(List<Report> reports) {
     Map<Counter, Long> counters = new EnumMap<>(Counter.class);
     Map<Level, Long> levels = new EnumMap<>(Level.class);
-    Map<Reason, Fallbacks> fallbacks = new EnumMap<>(Reason.class);
+    Map<Reason, Fallbacks> fallbacks = new TreeMap<>();
     Set<String> transports = new TreeSet<>();
     for (Report report : reports) {
       report.counters.forEach((counter, value) -> counters.merge(counter, value, Long::sum));
@@ -84,7 +85,7 @@ public record Report(
         (reason, some) ->
             Collections.addAll(
                 words,
-                reason.name(),
+                reason.toString(),
                 Long.toString(some.count()),
                 Long.toString(some.blocks()),
                 some.example()));
@@ -97,10 +98,10 @@ public record Report(
     Map<Level, Long> levels = numbers(Level.class, word);
     Set<String> transports = new TreeSet<>(List.of(word.next().split(" ", -1)));
     transports.remove("");
-    Map<Reason, Fallbacks> fallbacks = new EnumMap<>(Reason.class);
+    Map<Reason, Fallbacks> fallbacks = new TreeMap<>();
     while (word.hasNext()) {
       fallbacks.put(
-          Reason.valueOf(word.next()),
+          Reason.named(word.next()),
           new Fallbacks(Long.parseLong(word.next()), Long.parseLong(word.next()), word.next()));
     }
     return new Report(counters, levels, fallbacks, transports);

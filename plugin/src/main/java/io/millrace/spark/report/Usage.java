@@ -1,5 +1,6 @@
 package io.millrace.spark.report;
 
+import java.util.TreeMap;
 import io.millrace.metrics.Counter;
 import io.millrace.metrics.Metrics;
 import java.util.EnumMap;
@@ -12,7 +13,7 @@ public final class Usage {
 
   private final long[] bytes = new long[ROUTES.length];
   private final long[] blocks = new long[ROUTES.length];
-  private final Map<Reason, Fallbacks> fallbacks = new EnumMap<>(Reason.class);
+  private final Map<Reason, Fallbacks> fallbacks = new TreeMap<>();
 
   public synchronized void add(Route route, long blockCount, long byteCount) {
     blocks[route.ordinal()] += blockCount;

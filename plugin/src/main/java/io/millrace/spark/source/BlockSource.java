@@ -8,7 +8,7 @@ public interface BlockSource extends AutoCloseable {
    *
    * @return false if there are no more
    */
-  boolean next(Slice slice);
+  boolean next(SliceCursor slice);
 
   @Override
   void close();

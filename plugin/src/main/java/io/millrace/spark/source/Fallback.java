@@ -34,7 +34,7 @@ final class Fallback {
     } else if (!executor.settings().get(Settings.FALLBACK_ENABLED)) {
       throw blamed.fetchFailed(failure.message(), null);
     }
-    task.usage().addFallback(Reason.of(failure.cause()), blocks, failure.message());
+    task.usage().addFallback(new Reason(failure.cause()), blocks, failure.message());
     executor.warnings().fellBack(blamed.holder(), failure, blocks);
   }
 

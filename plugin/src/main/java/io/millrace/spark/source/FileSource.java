@@ -20,10 +20,10 @@ final class FileSource implements BlockSource {
   private long offset;
   private long had;
 
-  FileSource(ReadTask task, BlockStore store, Holding holding, Route route) {
+  FileSource(ReadTask task, BlockStore store, ExecutorBlocks held, Route route) {
     this.task = task;
     this.store = store;
-    this.blocks = holding.blocks();
+    this.blocks = held.blocks();
     this.route = route;
     if (route == Route.LOCAL) {
       countAll();
@@ -48,7 +48,7 @@ final class FileSource implements BlockSource {
   }
 
   @Override
-  public boolean next(Slice slice) {
+  public boolean next(SliceCursor slice) {
     if (index == blocks.size()) {
       return false;
     }
@@ -58,7 +58,7 @@ final class FileSource implements BlockSource {
       if (offset == 0) {
         begin(block);
       }
-      long most = Math.min(Slice.LARGEST_SPACE, task.bytesAhead(had));
+      long most = Math.min(SliceCursor.LARGEST_SPACE, task.bytesAhead(had));
       int length = (int) Math.min(extent.length() - offset, most);
       buffer = slice.space(length);
       store.read(new SliceRequest(block.id(), extent.version(), offset, length), buffer);

@@ -17,15 +17,15 @@ final class Neighbours {
 
   private Neighbours() {}
 
-  static BlockStore storeOf(Holding holding, ReadTask task) {
+  static BlockStore storeOf(ExecutorBlocks held, ReadTask task) {
     HostLocalDirManager known = SparkEnv.get().blockManager().hostLocalDirManager().get();
-    Option<String[]> cached = known.getCachedHostLocalDirsFor(holding.holder().executorId());
-    String[] directories = cached.isDefined() ? cached.get() : ask(known, holding, task);
-    return task.executor().files().under(directories, holding.ids());
+    Option<String[]> cached = known.getCachedHostLocalDirsFor(held.holder().executorId());
+    String[] directories = cached.isDefined() ? cached.get() : ask(known, held, task);
+    return task.executor().files().under(directories, held.ids());
   }
 
-  private static String[] ask(HostLocalDirManager known, Holding holding, ReadTask task) {
-    BlockManagerId holder = holding.holder();
+  private static String[] ask(HostLocalDirManager known, ExecutorBlocks held, ReadTask task) {
+    BlockManagerId holder = held.holder();
     CompletableFuture<String[]> directories = new CompletableFuture<>();
     known.getHostLocalDirs(
         holder.host(),
@@ -46,7 +46,7 @@ final class Neighbours {
       String message =
           "Could not learn where executor %s keeps its files: %s"
               .formatted(holder.executorId(), e.getCause());
-      throw holding.blocks().get(0).fetchFailed(message, e.getCause());
+      throw held.blocks().get(0).fetchFailed(message, e.getCause());
     }
   }
 }

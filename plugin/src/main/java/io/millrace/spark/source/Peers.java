@@ -20,24 +20,24 @@ final class Peers implements BlockSource {
   private final ReadTask task;
   private final Network.Ucx network;
   private final SparkPath sparkPath;
-  private final Deque<Holding> waiting;
+  private final Deque<ExecutorBlocks> waiting;
   private final Deque<Open> open = new ArrayDeque<>();
   private long bytesAhead;
   private long had;
 
-  Peers(ReadTask task, Network.Ucx network, SparkPath sparkPath, List<Holding> holdings) {
+  Peers(ReadTask task, Network.Ucx network, SparkPath sparkPath, List<ExecutorBlocks> byExecutor) {
     this.task = task;
     this.network = network;
     this.sparkPath = sparkPath;
     // Or all tasks of a stage would crowd the same peer at the same time.
-    List<Holding> shuffled = new ArrayList<>(holdings);
+    List<ExecutorBlocks> shuffled = new ArrayList<>(byExecutor);
     Collections.shuffle(shuffled, ThreadLocalRandom.current());
     this.waiting = new ArrayDeque<>(shuffled);
     openMore();
   }
 
   @Override
-  public boolean next(Slice slice) {
+  public boolean next(SliceCursor slice) {
     while (!open.isEmpty()) {
       if (open.getFirst().source().next(slice)) {
         return true;

@@ -19,7 +19,7 @@ final class ResumedBlock implements BlockSource {
   private final InputStream stream;
 
   /** Goes on after {@code last}, which is retired. */
-  ResumedBlock(Slice last, ReadTask task) {
+  ResumedBlock(SliceCursor last, ReadTask task) {
     block = last.block();
     long start = System.nanoTime();
     // The task's own metrics have counted this block already.
@@ -40,7 +40,7 @@ final class ResumedBlock implements BlockSource {
   }
 
   @Override
-  public boolean next(Slice slice) {
+  public boolean next(SliceCursor slice) {
     if (slice.endsBlock()) {
       return false;
     }
@@ -49,7 +49,7 @@ final class ResumedBlock implements BlockSource {
     return true;
   }
 
-  private long checksumOfFirst(Slice last, Checksum checksum) {
+  private long checksumOfFirst(SliceCursor last, Checksum checksum) {
     for (long left = last.end(); left > 0; ) {
       ByteBuffer part = read(last, left);
       left -= part.remaining();
@@ -58,8 +58,8 @@ final class ResumedBlock implements BlockSource {
     return checksum.getValue();
   }
 
-  private ByteBuffer read(Slice slice, long atMost) {
-    int length = (int) Math.min(atMost, Slice.LARGEST_SPACE);
+  private ByteBuffer read(SliceCursor slice, long atMost) {
+    int length = (int) Math.min(atMost, SliceCursor.LARGEST_SPACE);
     ByteBuffer buffer = slice.space(length);
     try {
       if (stream.readNBytes(buffer.array(), buffer.arrayOffset(), length) < length) {

@@ -33,21 +33,21 @@ public final class Sources implements BlockSource {
   }
 
   /** Starts fetching. */
-  public synchronized void open(List<Holding> holdings) {
+  public synchronized void open(List<ExecutorBlocks> byExecutor) {
     // A reader on a thread of its own may get here after its task has ended and closed this.
     task.checkAlive();
-    List<Holding> remote = holdings.stream().filter(each -> !isOnThisHost(each.holder())).toList();
+    List<ExecutorBlocks> remote = byExecutor.stream().filter(each -> !isOnThisHost(each.holder())).toList();
     if (!remote.isEmpty()) {
       openRemote(remote);
     }
-    holdings.stream()
+    byExecutor.stream()
         .filter(each -> isOnThisHost(each.holder()))
         .sorted(Comparator.comparing(each -> isOwn(each.holder()))) // The last ends up first.
         .forEach(each -> queue.addFirst(onDisk(each)));
   }
 
   @Override
-  public synchronized boolean next(Slice slice) {
+  public synchronized boolean next(SliceCursor slice) {
     task.checkAlive();
     while (!queue.isEmpty()) {
       if (queue.getFirst().next(slice)) {
@@ -60,7 +60,7 @@ public final class Sources implements BlockSource {
 
   /** Has a block that was read to its end come again, at once if it can. */
   public synchronized void readAgain(Block block) {
-    open(List.of(new Holding(List.of(block))));
+    open(List.of(new ExecutorBlocks(List.of(block))));
   }
 
   /** Returns the windows. It may be called again, and from any thread. */
@@ -87,22 +87,22 @@ public final class Sources implements BlockSource {
             && holder.host().equals(blockManager.blockManagerId().host()));
   }
 
-  private BlockSource onDisk(Holding holding) {
-    return isOwn(holding.holder())
-        ? new FileSource(task, task.executor().files().own(), holding, Route.LOCAL)
-        : new FileSource(task, Neighbours.storeOf(holding, task), holding, Route.SAME_HOST);
+  private BlockSource onDisk(ExecutorBlocks held) {
+    return isOwn(held.holder())
+        ? new FileSource(task, task.executor().files().own(), held, Route.LOCAL)
+        : new FileSource(task, Neighbours.storeOf(held, task), held, Route.SAME_HOST);
   }
 
-  private void openRemote(List<Holding> remote) {
+  private void openRemote(List<ExecutorBlocks> remote) {
     Network network = awaitNetwork();
     if (network instanceof Network.Ucx ucx) {
       queue.addFirst(new Peers(task, ucx, sparkPath, remote));
     } else if (network instanceof Network.NettyOnly netty) {
       task.executor().requireFallback(netty.reason());
-      for (Holding holding : remote) {
+      for (ExecutorBlocks held : remote) {
         task.usage()
-            .addFallback(Reason.READER_WITHOUT_UCX, holding.blocks().size(), netty.reason());
-        sparkPath.add(holding.blocks());
+            .addFallback(Reason.READER_WITHOUT_UCX, held.blocks().size(), netty.reason());
+        sparkPath.add(held.blocks());
       }
     }
   }

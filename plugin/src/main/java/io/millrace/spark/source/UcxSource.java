@@ -32,16 +32,16 @@ final class UcxSource implements BlockSource {
   private boolean ended;
 
   /** Starts fetching. */
-  UcxSource(ReadTask task, Network.Ucx network, SparkPath sparkPath, Holding holding, Pace pace) {
+  UcxSource(ReadTask task, Network.Ucx network, SparkPath sparkPath, ExecutorBlocks held, Pace pace) {
     this.task = task;
     this.network = network;
     this.sparkPath = sparkPath;
-    this.blocks = holding.blocks();
-    this.fetch = network.transport().fetch(holding.holder().executorId(), holding.ids(), pace);
+    this.blocks = held.blocks();
+    this.fetch = network.transport().fetch(held.holder().executorId(), held.ids(), pace);
   }
 
   @Override
-  public boolean next(Slice slice) {
+  public boolean next(SliceCursor slice) {
     while (!ended && (chunk == null || nextSlice == chunk.sliceCount())) {
       receive(slice);
     }
@@ -61,7 +61,7 @@ final class UcxSource implements BlockSource {
     return true;
   }
 
-  private void receive(Slice last) {
+  private void receive(SliceCursor last) {
     chunk = null;
     Outcome outcome = await();
     if (outcome instanceof Chunk arrived) {
@@ -99,7 +99,7 @@ final class UcxSource implements BlockSource {
     }
   }
 
-  private void turnToNetty(Outcome.Failed failure, Slice last) {
+  private void turnToNetty(Outcome.Failed failure, SliceCursor last) {
     int firstUnfinished = insideBlock ? blocksBegun - 1 : blocksBegun;
     if (firstUnfinished == blocks.size()) {
       return;

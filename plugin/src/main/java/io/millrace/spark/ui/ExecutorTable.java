@@ -6,7 +6,7 @@ import io.millrace.spark.report.Overview;
 import io.millrace.spark.report.Overview.Executor;
 import io.millrace.spark.report.Report;
 import io.millrace.spark.report.Route;
-import io.millrace.spark.report.Standing;
+import io.millrace.spark.report.ExecutorStatus;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
@@ -23,7 +23,7 @@ final class ExecutorTable {
           new Column(
               "Health",
               "What its heartbeats tell the driver",
-              each -> Html.of("<td>%s</td>", badge(each.standing(), each.standing().label()))),
+              each -> Html.of("<td>%s</td>", badge(each.status(), each.status().label()))),
           new Column(
               "Transport / device",
               "What UCX chose when it read from its peers",
@@ -70,7 +70,7 @@ final class ExecutorTable {
 
   /** The living first, and 9 before 10. */
   static final Comparator<Executor> ORDER =
-      Comparator.comparing((Executor each) -> each.standing() == Standing.DEPARTED)
+      Comparator.comparing((Executor each) -> each.status() == ExecutorStatus.DEPARTED)
           .thenComparingInt(each -> each.id().length())
           .thenComparing(Executor::id);
 
@@ -89,11 +89,11 @@ final class ExecutorTable {
         </table></div>
         """,
         Html.join(
-            Stream.of(Standing.values())
-                .filter(standing -> overview.count(standing) > 0)
+            Stream.of(ExecutorStatus.values())
+                .filter(status -> overview.count(status) > 0)
                 .map(
-                    standing ->
-                        badge(standing, overview.count(standing) + " " + standing.label()))),
+                    status ->
+                        badge(status, overview.count(status) + " " + status.label()))),
         Html.join(
             COLUMNS.stream()
                 .map(column -> Html.of("<th title=\"%s\">%s</th>", column.help(), column.title()))),
@@ -112,10 +112,10 @@ final class ExecutorTable {
 
   /** The last report of an executor that is gone says nothing about now. */
   private static long now(Executor executor, Level level) {
-    return executor.standing() == Standing.DEPARTED ? 0 : executor.report().get(level);
+    return executor.status() == ExecutorStatus.DEPARTED ? 0 : executor.report().get(level);
   }
 
-  private static Html badge(Standing standing, String text) {
-    return Html.of("<span class=\"standing %s\">%s</span>", standing, text);
+  private static Html badge(ExecutorStatus status, String text) {
+    return Html.of("<span class=\"status %s\">%s</span>", status, text);
   }
 }

@@ -1,5 +1,6 @@
 package io.millrace.spark.ui;
 
+import io.millrace.wire.Cause;
 import io.millrace.spark.report.Fallbacks;
 import io.millrace.spark.report.Reason;
 import io.millrace.spark.report.Report;
@@ -31,7 +32,7 @@ final class FallbackTable {
   }
 
   private static Html row(Reason reason, Fallbacks some) {
-    boolean hasNotice = reason == Reason.READER_WITHOUT_UCX || reason == Reason.PEER_WITHOUT_UCX;
+    boolean hasNotice = reason.cause() == null || reason.cause() == Cause.PEER_WITHOUT_UCX;
     return Html.of(
         """
         <tr>

@@ -1,5 +1,6 @@
 package io.millrace.tools.doctor;
 
+import io.millrace.config.Ports;
 import io.millrace.config.Settings;
 import io.millrace.fabric.ucx.UcxSurvey;
 import java.io.File;
@@ -92,9 +93,8 @@ public record HostChecks(Settings settings) {
     if (range.isEmpty()) {
       return Finding.ok(check, "No range is set. Behind a firewall, set %s.".formatted(key));
     }
-    String[] ends = range.split("-", 2);
     int free = 0;
-    for (int port = Integer.parseInt(ends[0]); port <= Integer.parseInt(ends[1]); port++) {
+    for (int port : Ports.parse(range).orElseThrow().inTurn()) {
       free += isFree(port) ? 1 : 0;
     }
     String detail = "Free ports in %s: %d.".formatted(range, free);

@@ -96,7 +96,7 @@ class PortsTest {
   void takesNoBytesFromTheProcessThatNowHasAStaleAddress() throws Exception {
     try (Host host = new Host()) {
       PeerOptions onePort =
-          PeerProcess.with().variable(PortRange.VARIABLE, "7000").on(host, LOOPBACK);
+          PeerProcess.with().variable(WorkerPorts.VARIABLE, "7000").on(host, LOOPBACK);
       try (PeerProcess departed = onePort.start("server");
           PeerProcess reader =
               PeerProcess.with("timeout=2s").on(host, LOOPBACK).start("reader", departed)) {

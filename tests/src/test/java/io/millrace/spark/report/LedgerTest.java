@@ -27,8 +27,8 @@ class LedgerTest {
     assertThat(total.bytes(Route.UCX)).isEqualTo(37);
     assertThat(total.get(Level.FETCHING_WINDOWS_IN_USE)).isEqualTo(37);
     assertThat(total.get(Level.LATENCY_P99_MICROS)).isEqualTo(30);
-    assertThat(total.get(Reason.PEER_DEAD).count()).isEqualTo(37);
-    assertThat(total.get(Reason.PEER_DEAD).blocks()).isEqualTo(74);
+    assertThat(total.get(new Reason(Cause.PEER_DEAD)).count()).isEqualTo(37);
+    assertThat(total.get(new Reason(Cause.PEER_DEAD)).blocks()).isEqualTo(74);
     assertThat(total.transports()).containsExactly("rc/mlx5_0:1", "tcp/eth0");
   }
 
@@ -40,9 +40,9 @@ class LedgerTest {
     }
     Overview overview = ledger.overview();
     assertThat(overview.executors()).hasSize(100);
-    assertThat(overview.count(Standing.DEPARTED)).isEqualTo(100);
+    assertThat(overview.count(ExecutorStatus.DEPARTED)).isEqualTo(100);
     assertThat(overview.total().bytes()).isEqualTo(60_000);
-    assertThat(overview.total().get(Reason.PEER_DEAD).count()).isEqualTo(60_000);
+    assertThat(overview.total().get(new Reason(Cause.PEER_DEAD)).count()).isEqualTo(60_000);
     assertThat(overview.total().levels()).isEmpty();
   }
 
@@ -75,7 +75,7 @@ class LedgerTest {
   @ParameterizedTest
   @EnumSource
   void eachCauseOfAFailedFetchIsAReasonToFallBack(Cause cause) {
-    assertThat(Reason.of(cause).name()).isEqualTo(cause.name());
+    assertThat(Reason.named(cause.name())).isEqualTo(new Reason(cause)).isIn(Reason.all());
   }
 
   private void remove(String executor) {
@@ -87,7 +87,7 @@ class LedgerTest {
     return new Report(
         Map.of(Counter.UCX_BYTES_READ, n),
         Map.of(Level.FETCHING_WINDOWS_IN_USE, n, Level.LATENCY_P99_MICROS, n),
-        Map.of(Reason.PEER_DEAD, new Fallbacks(n, 2 * n, "Peer 7 on b: two\nlines, and a comma")),
+        Map.of(new Reason(Cause.PEER_DEAD), new Fallbacks(n, 2 * n, "Peer 7 on b: two\nlines, and a comma")),
         Set.of("tcp/eth0", "rc/mlx5_0:1"));
   }
 }

@@ -23,9 +23,9 @@ import java.nio.ByteOrder;
  * Part of a block. The server refuses it unless the file still has this version.
  */
 @SuppressWarnings("unused")
-public final class Slice extends Struct {
+public final class RequestedSlice extends Struct {
   public void __init(int _i, ByteBuffer _bb) { __reset(_i, _bb); }
-  public Slice __assign(int _i, ByteBuffer _bb) { __init(_i, _bb); return this; }
+  public RequestedSlice __assign(int _i, ByteBuffer _bb) { __init(_i, _bb); return this; }
 
   public io.millrace.wire.schema.Block block() { return block(new io.millrace.wire.schema.Block()); }
   public io.millrace.wire.schema.Block block(io.millrace.wire.schema.Block obj) { return obj.__assign(bb_pos + 0, bb); }
@@ -33,7 +33,7 @@ public final class Slice extends Struct {
   public int length() { return bb.getInt(bb_pos + 32); }
   public int version() { return bb.getInt(bb_pos + 36); }
 
-  public static int createSlice(FlatBufferBuilder builder, long block_map, int block_shuffle, int block_startReduce, int block_endReduce, long offset, int length, int version) {
+  public static int createRequestedSlice(FlatBufferBuilder builder, long block_map, int block_shuffle, int block_startReduce, int block_endReduce, long offset, int length, int version) {
     builder.prep(8, 40);
     builder.putInt(version);
     builder.putInt(length);
@@ -50,8 +50,8 @@ public final class Slice extends Struct {
   public static final class Vector extends BaseVector {
     public Vector __assign(int _vector, int _element_size, ByteBuffer _bb) { __reset(_vector, _element_size, _bb); return this; }
 
-    public Slice get(int j) { return get(new Slice(), j); }
-    public Slice get(Slice obj, int j) {  return obj.__assign(__element(j), bb); }
+    public RequestedSlice get(int j) { return get(new RequestedSlice(), j); }
+    public RequestedSlice get(RequestedSlice obj, int j) {  return obj.__assign(__element(j), bb); }
   }
 }
 

@@ -11,7 +11,7 @@ import java.util.Collections;
 import java.util.List;
 
 /** What all of one loop's connections, or sessions, have in common. */
-public final class Side {
+public final class LoopContext {
   private final Identity self;
   private final Settings settings;
   private final Loop loop;
@@ -19,7 +19,7 @@ public final class Side {
   private final Metrics metrics;
   private final Clock awake;
 
-  public Side(Identity self, Settings settings, Loop loop, Budget budget, Metrics metrics) {
+  public LoopContext(Identity self, Settings settings, Loop loop, Budget budget, Metrics metrics) {
     this.self = self;
     this.settings = settings;
     this.loop = loop;

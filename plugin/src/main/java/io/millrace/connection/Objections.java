@@ -8,8 +8,8 @@ import io.millrace.wire.Message.Failure;
 import org.jspecify.annotations.Nullable;
 
 /** What a listing means for a connection. */
-final class Listings {
-  private Listings() {}
+final class Objections {
+  private Objections() {}
 
   /**
    * Why the connection must end, or null if the listing is fine or inconclusive.

@@ -3,7 +3,7 @@ package io.millrace.spark.report;
 import io.millrace.membership.Listing;
 
 /** An executor's health, as the driver's directory has it. */
-public enum Standing {
+public enum ExecutorStatus {
   SERVING("serving", "Executors that serve over UCX."),
   SUSPECT("suspect", "Executors with no heartbeat for `suspectAfter`."),
   DEAD("dead", "Executors with no heartbeat for `deadAfter`, which Spark has not yet removed."),
@@ -14,12 +14,12 @@ public enum Standing {
   private final String label;
   private final String meaning;
 
-  Standing(String label, String meaning) {
+  ExecutorStatus(String label, String meaning) {
     this.label = label;
     this.meaning = meaning;
   }
 
-  static Standing of(Listing listing) {
+  static ExecutorStatus of(Listing listing) {
     if (listing instanceof Listing.Ready ready) {
       return switch (ready.health()) {
         case SERVING -> SERVING;

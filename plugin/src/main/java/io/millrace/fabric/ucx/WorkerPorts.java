@@ -1,5 +1,7 @@
 package io.millrace.fabric.ucx;
 
+import java.util.Optional;
+import io.millrace.config.Ports;
 import io.millrace.config.Settings;
 import java.io.IOException;
 import java.net.BindException;
@@ -19,15 +21,15 @@ import org.openucx.jucx.ucs.UcsConstants;
  * ever once all are taken. So it is given one port at a time, in the variable that it reads for
  * each new worker.
  */
-final class PortRange {
+final class WorkerPorts {
   static final String VARIABLE = "UCX_TCP_PORT_RANGE";
 
   /** What the user gave UCX directly. 0 means any free port. */
   private static final String INHERITED = System.getenv().getOrDefault(VARIABLE, "0");
 
-  private static final Pattern RANGE = Pattern.compile("(\\d{1,5})-(\\d{1,5})");
 
-  private PortRange() {}
+
+  private WorkerPorts() {}
 
   /**
    * Synchronized, since all transports of a process share the variable.
@@ -37,23 +39,19 @@ final class PortRange {
   static synchronized UcpWorker open(Settings settings, Supplier<UcpWorker> opener)
       throws IOException {
     String setting = settings.get(Settings.PORT_RANGE);
-    Matcher range = RANGE.matcher(setting.isEmpty() ? INHERITED : setting);
-    if (!range.matches()) {
+    Optional<Ports> range = Ports.parse(setting.isEmpty() ? INHERITED : setting);
+    if (range.isEmpty()) {
       return opener.get();
     }
-    int first = Integer.parseInt(range.group(1));
-    int count = Math.min(Integer.parseInt(range.group(2)), 0xffff) - first + 1;
-    // From a random start, so that a port is not reused sooner than it must be.
-    int start = ThreadLocalRandom.current().nextInt(0xffff);
-    for (int i = 0; i < count; i++) {
-      UcpWorker worker = openOn(first + (start + i) % count, opener);
+    for (int port : range.get().inTurn()) {
+      UcpWorker worker = openOn(port, opener);
       if (worker != null) {
         return worker;
       }
     }
     throw new IOException(
         "UCX could not listen: the ports %s are all taken. Widen %s."
-            .formatted(range.group(), setting.isEmpty() ? VARIABLE : Settings.PORT_RANGE.key()));
+            .formatted(range.get(), setting.isEmpty() ? VARIABLE : Settings.PORT_RANGE.key()));
   }
 
   private static @Nullable UcpWorker openOn(int port, Supplier<UcpWorker> opener)

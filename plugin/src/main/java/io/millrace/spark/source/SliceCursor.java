@@ -7,7 +7,7 @@ import java.util.zip.Checksum;
 import org.jspecify.annotations.Nullable;
 
 /** The part of a block that is being read. Sources fill one instance again and again. */
-public final class Slice {
+public final class SliceCursor {
   /** The most that a source reads from a file or a stream at a time. */
   static final int LARGEST_SPACE = 256 * 1024;
 
@@ -22,7 +22,7 @@ public final class Slice {
   private int start;
   private ByteBuffer space = NOTHING;
 
-  public Slice(Checksum checksum) {
+  public SliceCursor(Checksum checksum) {
     this.checksum = checksum;
   }
 

@@ -1,7 +1,7 @@
 package io.millrace.spark.read;
 
 import io.millrace.spark.source.Block;
-import io.millrace.spark.source.Holding;
+import io.millrace.spark.source.ExecutorBlocks;
 import io.millrace.spark.source.SparkPath;
 import io.millrace.wire.BlockId;
 import java.util.ArrayList;
@@ -14,31 +14,31 @@ import scala.Tuple3;
 import scala.collection.Seq;
 
 /** Turns Spark's list of block locations into what each executor holds. */
-final class Holdings {
+final class BlockLocations {
   /** Addresses that name no executor: merged blocks, and the storage for decommissioning. */
   private static final Set<String> NO_EXECUTORS = Set.of("shuffle-push-merger", "fallback");
 
-  private Holdings() {}
+  private BlockLocations() {}
 
   /**
    * Blocks that no executor holds go to {@code sparkPath}.
    *
    * @param batches whether the blocks of one map are to be read as one
    */
-  static List<Holding> of(MapSizesByExecutorId located, boolean batches, SparkPath sparkPath) {
-    List<Holding> holdings = new ArrayList<>();
+  static List<ExecutorBlocks> of(MapSizesByExecutorId located, boolean batches, SparkPath sparkPath) {
+    List<ExecutorBlocks> byExecutor = new ArrayList<>();
     for (var places = located.iter(); places.hasNext(); ) {
       var place = places.next();
       if (NO_EXECUTORS.contains(place._1().executorId())) {
         sparkPath.add(place._1(), place._2());
       } else {
-        holdings.add(holding(place._1(), place._2(), batches));
+        byExecutor.add(held(place._1(), place._2(), batches));
       }
     }
-    return holdings;
+    return byExecutor;
   }
 
-  private static Holding holding(
+  private static ExecutorBlocks held(
       BlockManagerId holder,
       Seq<Tuple3<org.apache.spark.storage.BlockId, Object, Object>> listed,
       boolean batches) {
@@ -55,6 +55,6 @@ final class Holdings {
         blocks.add(block);
       }
     }
-    return new Holding(blocks);
+    return new ExecutorBlocks(blocks);
   }
 }

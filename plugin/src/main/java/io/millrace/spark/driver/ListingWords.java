@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Listings as strings, for Spark's RPC. */
-final class Listings {
-  private Listings() {}
+/** ListingWords as strings, for Spark's RPC. */
+final class ListingWords {
+  private ListingWords() {}
 
   /** The first row has the version. Each other row has a listing, and then its name. */
   static String[][] toRows(Changes changes) {
@@ -33,7 +33,7 @@ final class Listings {
         Boolean.parseBoolean(rows[0][1]),
         Stream.of(rows)
             .skip(1)
-            .collect(Collectors.toMap(row -> row[row.length - 1], Listings::fromWords)));
+            .collect(Collectors.toMap(row -> row[row.length - 1], ListingWords::fromWords)));
   }
 
   static String[] toWords(Listing listing) {

@@ -5,7 +5,7 @@ import java.util.List;
 import org.apache.spark.storage.BlockManagerId;
 
 /** The blocks that a reader wants from one executor, in map order. There is at least one. */
-public record Holding(List<Block> blocks) {
+public record ExecutorBlocks(List<Block> blocks) {
 
   BlockManagerId holder() {
     return blocks.get(0).holder();
