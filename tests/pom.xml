@@ -79,6 +79,13 @@
       <version>1.4.14</version>
       <scope>test</scope>
     </dependency>
+    <!-- For the Netty carrier. -->
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-network-common_${scala.binary.version}</artifactId>
+      <version>${spark.version}</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Spark brings these two, and column frames use them. -->
     <dependency>
       <groupId>org.lz4</groupId>

@@ -93,7 +93,12 @@ final class TransportCommand implements Callable<Integer> {
 
   private Map<String, String> configuration() {
     Map<String, String> configuration = options.host.configuration();
-    for (String fixed : List.of(Settings.SHARED_MEMORY.key(), Settings.DEVICES.key())) {
+    for (String fixed :
+        List.of(
+            Settings.SHARED_MEMORY.key(),
+            Settings.DEVICES.key(),
+            Settings.CARRIER.key(),
+            Settings.FALLBACK_ENABLED.key())) {
       if (configuration.containsKey(fixed)) {
         throw new Mistake(fixed + " follows from --paths and --host, and cannot be set.");
       }

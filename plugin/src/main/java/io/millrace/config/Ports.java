@@ -2,12 +2,13 @@ package io.millrace.config;
 
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.IntStream;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
 /** A range of TCP ports, with both its ends. */
 public record Ports(int first, int last) {
   private static final Pattern RANGE = Pattern.compile("(\\d{1,5})\\s*-\\s*(\\d{1,5})");
@@ -16,7 +17,8 @@ public record Ports(int first, int last) {
   public static Optional<Ports> parse(String text) {
     return Optional.of(RANGE.matcher(text))
         .filter(Matcher::matches)
-        .map(range -> new Ports(Integer.parseInt(range.group(1)), Integer.parseInt(range.group(2))));
+        .map(
+            range -> new Ports(Integer.parseInt(range.group(1)), Integer.parseInt(range.group(2))));
   }
 
   /** Each port once, from a random one on, so that none is reused sooner than it must be. */

@@ -39,7 +39,13 @@ public final class Settings {
           "fallback.enabled",
           ValueType.FLAG,
           "true",
-          "Use Spark's own path when UCX cannot serve. If false, the job fails with the cause.");
+          "Use other paths than UCX. If false, every remote byte crosses UCX, or the job fails with the cause.");
+  public static final Setting<String> CARRIER =
+      row(
+          "carrier",
+          ValueType.oneOf("auto", "ucx", "netty"),
+          "auto",
+          "Forces one [carrier](spark.md#carriers), and leaves the other off. What it cannot bring goes to Spark's fetcher.");
   public static final Setting<String> HOME =
       row(
           "home",
@@ -59,7 +65,7 @@ public final class Settings {
           "portRange",
           ValueType.PORT_RANGE,
           "",
-          "The TCP ports that UCX may listen on. An executor needs two, and up to nine while it"
+          "The TCP ports that the carriers may listen on. An executor needs three, and up to ten while it"
               + " reconnects; allow 16 for each executor on a host. If empty, any free port.");
   public static final Setting<Boolean> SHARED_MEMORY =
       row(
@@ -136,7 +142,7 @@ public final class Settings {
           "timeout",
           ValueType.time("500ms", "1h"),
           "12s",
-          "How long a peer may stay silent, or not yet be ready, before UCX gives up on it.");
+          "How long a peer may stay silent, or not yet be ready, before a carrier gives up on it.");
   public static final Setting<Duration> SUSPECT_AFTER =
       row(
           "suspectAfter",
@@ -224,6 +230,11 @@ public final class Settings {
   }
 
   private void checkTogether() {
+    if (get(CARRIER).equals("netty") && !get(FALLBACK_ENABLED)) {
+      throw new IllegalArgumentException(
+          "%s=netty is not allowed with %s=false, which allows only UCX."
+              .formatted(CARRIER.key(), FALLBACK_ENABLED.key()));
+    }
     if (get(MEMORY) < MIN_WINDOWS * get(WINDOW_SIZE)) {
       throw new IllegalArgumentException(
           "%s=%dk is not allowed: use at least %d times %s, which is %dk."

@@ -9,14 +9,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** How a setting's text is read, and the words that tell a user what it may be. */
 @PublicApi
 public final class ValueType<T> {
   private static final String KEY = "value";
-
 
   static final ValueType<Boolean> FLAG =
       new ValueType<>("true or false", text -> Optional.of(typed(text).getBoolean(KEY)));
@@ -39,6 +38,13 @@ public final class ValueType<T> {
   private ValueType(String allowed, Function<String, Optional<T>> reader) {
     this.allowed = allowed;
     this.reader = reader;
+  }
+
+  /** One of some words, which are in lower case. */
+  static ValueType<String> oneOf(String... words) {
+    return new ValueType<>(
+        "one of " + String.join(", ", words),
+        text -> Stream.of(words).filter(text::equalsIgnoreCase).findAny());
   }
 
   public static ValueType<Long> count(int min, int max) {
@@ -92,7 +98,8 @@ public final class ValueType<T> {
       return Optional.of(text);
     }
     return Ports.parse(text)
-        .filter(ports -> ports.first() >= 1024 && ports.first() < ports.last() && ports.last() < 65536)
+        .filter(
+            ports -> ports.first() >= 1024 && ports.first() < ports.last() && ports.last() < 65536)
         .map(Ports::toString);
   }
 

@@ -5,7 +5,6 @@ import io.millrace.fabric.Completion;
 import io.millrace.fabric.Dialer;
 import io.millrace.fabric.Link;
 import io.millrace.fabric.Offer;
-import io.millrace.log.Loggers;
 import io.millrace.memory.Window;
 import io.millrace.metrics.Counter;
 import io.millrace.wire.Bytes;
@@ -28,11 +27,9 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
 
 /** Messages over one link: their encoding, their buffers and their deadline. */
 final class Channel implements Link.Listener {
-  private static final Logger LOG = Loggers.of(Channel.class);
 
   /** So that a frozen peer pins few control windows. */
   private static final int MAX_SENDING = 2;
@@ -56,12 +53,6 @@ final class Channel implements Link.Listener {
 
     /** Called once, whoever closed the channel. */
     void onClosed(Failure why);
-  }
-
-  /** Work that is done for the peer, and whose failure ends the channel. */
-  @FunctionalInterface
-  interface Step {
-    void run() throws ProtocolException;
   }
 
   private record Outgoing(long requestId, Message message) {}
@@ -145,14 +136,7 @@ final class Channel implements Link.Listener {
   }
 
   void guard(Step step) {
-    try {
-      step.run();
-    } catch (ProtocolException e) {
-      context.metrics().increment(Counter.PROTOCOL_ERRORS);
-      close(new Failure(Cause.PROTOCOL_ERROR, "the protocol was broken by " + e.getMessage()));
-    } catch (RuntimeException | Error e) {
-      closeAfter(e);
-    }
+    step.runOr(this::close, context.metrics());
   }
 
   @Override
@@ -264,7 +248,9 @@ final class Channel implements Link.Listener {
     if (type == MessageType.HELLO || type == MessageType.GOODBYE) {
       return Link.Mode.EAGER;
     }
-    return context.settings().get(Settings.FORCE_RENDEZVOUS) ? Link.Mode.RENDEZVOUS : Link.Mode.AUTO;
+    return context.settings().get(Settings.FORCE_RENDEZVOUS)
+        ? Link.Mode.RENDEZVOUS
+        : Link.Mode.AUTO;
   }
 
   private void receiveQueued() {
@@ -305,18 +291,14 @@ final class Channel implements Link.Listener {
     try {
       call.accept(tracked);
     } catch (RuntimeException | Error e) {
-      context.loop()
+      context
+          .loop()
           .execute(
               () -> {
-                closeAfter(e);
+                close(Step.unexpected(e));
                 tracked.onComplete(false);
               });
     }
-  }
-
-  private void closeAfter(Throwable unexpected) {
-    LOG.error("Unexpected exception; closing the connection.", unexpected);
-    close(new Failure(Cause.INTERNAL_ERROR, unexpected.toString()));
   }
 
   private Header header(MessageType type, long requestId) {

@@ -3,22 +3,16 @@ package io.millrace.connection;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.config.Settings;
-import io.millrace.fabric.Dialer;
-import io.millrace.fabric.Offer;
 import io.millrace.log.Loggers;
 import io.millrace.membership.Descriptor;
-import io.millrace.membership.Directory;
 import io.millrace.membership.DirectoryCache;
 import io.millrace.membership.Health;
 import io.millrace.membership.Listing;
 import io.millrace.memory.Window;
 import io.millrace.memory.WindowPool;
-import io.millrace.metrics.Counter;
 import io.millrace.wire.Cause;
 import io.millrace.wire.Message;
 import io.millrace.wire.Message.Failure;
-import io.millrace.wire.ProtocolException;
-import io.millrace.wire.RequestId;
 import java.io.IOException;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -40,7 +34,7 @@ public final class Connection {
   }
 
   private final LoopContext context;
-  private final Dialer dialer;
+  private final Access access;
   private final DirectoryCache cache;
   private final String name;
   private final Requests requests;
@@ -50,29 +44,28 @@ public final class Connection {
   private @Nullable BackOff backOff;
   private @Nullable Failure failure;
   private @Nullable Descriptor peer;
-  private @Nullable Channel channel;
-  private @Nullable Greeting greeting;
+  private @Nullable Line line;
+  private boolean ucxOverTcp;
   private boolean trustCache;
   private boolean stallReported;
 
   /** {@code backOff} holds the failures that came before this attempt. */
   Connection(
       LoopContext context,
-      Dialer dialer,
-      Directory directory,
+      Access access,
       DirectoryCache cache,
       String name,
       int serial,
       @Nullable BackOff backOff) {
     this.context = context;
-    this.dialer = dialer;
+    this.access = access;
     this.cache = cache;
     this.name = name;
     this.backOff = backOff;
     this.trustCache = backOff == null || !backOff.doubtsListing();
     this.startedAt = context.now();
     this.requests = new Requests(context, serial, this::hasNewsFor, this::attribute);
-    this.probe = new Probe(context, directory, name, this::onListing);
+    this.probe = new Probe(context, access.directory(), name, this::onListing);
   }
 
   /** Why requests cannot be made now, or null if they can or soon may. */
@@ -93,7 +86,7 @@ public final class Connection {
   /** Sends a request for which there is room, and takes over the window for its reply. */
   public PendingRequest submit(
       Message.Request request, @Nullable Window window, Consumer<Reply> handler) {
-    return requests.submit(requireNonNull(channel), request, window, handler);
+    return requests.submit(requireNonNull(line), request, window, handler);
   }
 
   /** The peer's incarnation, once there has been room. */
@@ -104,7 +97,9 @@ public final class Connection {
   /** Puts the peer's name in front of a reason. */
   public Failure attribute(Failure why) {
     String who = peer == null ? name : name + " on " + peer.host();
-    return new Failure(why.cause(), why.position(), "Peer %s: %s".formatted(who, why.reason()));
+    String how = carrier() == Carrier.UCX ? "" : ", over " + carrier().words();
+    return new Failure(
+        why.cause(), why.position(), "Peer %s%s: %s".formatted(who, how, why.reason()));
   }
 
   void start() {
@@ -121,7 +116,16 @@ public final class Connection {
     return backOff;
   }
 
-  boolean isOpen() {
+  public Carrier carrier() {
+    return access.carrier();
+  }
+
+  /** Whether it has opened, over UCX with nothing better than TCP. */
+  public boolean isUcxOverTcp() {
+    return ucxOverTcp;
+  }
+
+  public boolean isOpen() {
     return state == State.OPEN;
   }
 
@@ -131,7 +135,7 @@ public final class Connection {
 
   PeerState snapshot() {
     return new PeerState(
-        name, state, channel == null ? Set.of() : channel.link().transports(), requests.state());
+        name, carrier(), state, line == null ? Set.of() : line.transports(), requests.state());
   }
 
   void tick() {
@@ -140,16 +144,16 @@ public final class Connection {
       case OPEN, RETIRING -> checkRequests();
       case CLOSED -> {}
     }
-    if (channel != null) {
-      channel.checkDeadline();
+    if (line != null) {
+      line.checkDeadline();
     }
   }
 
   void close(Failure why) {
-    if (channel == null) {
+    if (line == null) {
       onClosed(why);
     } else {
-      channel.close(why);
+      line.close(why);
     }
   }
 
@@ -187,7 +191,8 @@ public final class Connection {
     long silence = requests.silence();
     if (silence >= context.timeout()) {
       close(
-          new Failure(Cause.TIMED_OUT, "it did not answer for " + Silence.inWords(context.timeout())));
+          new Failure(
+              Cause.TIMED_OUT, "it did not answer for " + Silence.inWords(context.timeout())));
     } else if (state == State.RETIRING && requests.isIdle()) {
       close(new Failure(Cause.CANCELLED, "the reader is moving to another worker"));
     } else {
@@ -227,7 +232,7 @@ public final class Connection {
     if (state == State.CLOSED) {
       return;
     }
-    Failure objection = Objections.objection(listing, context.self().descriptor(), peer);
+    Failure objection = Objections.objection(listing, access, peer);
     if (state == State.LOOKING_UP && listing instanceof Listing.Ready ready) {
       peer = ready.descriptor();
     }
@@ -240,27 +245,22 @@ public final class Connection {
 
   private void dial(Descriptor server) {
     try {
-      Channel opened = new Channel(context, dialer, server.addressBytes(), new Events());
-      channel = opened;
+      line = access.lines().dial(server, requests, new Events());
       state = State.GREETING;
-      greeting = new Greeting(context.self(), server, opened.link().localAddress());
-      opened.send(0, greeting.hello());
     } catch (IOException e) {
       close(new Failure(Cause.CONNECTION_LOST, String.valueOf(e.getMessage())));
     }
   }
 
-  private void onWelcome(Message.Welcome welcome) {
-    Failure objection = requireNonNull(greeting).objectionTo(welcome);
-    if (objection != null) {
-      close(objection);
-      return;
-    }
+  private void onOpen() {
     state = State.OPEN;
     failure = null;
-    context.metrics().increment(Counter.CONNECTIONS_OPENED);
+    context.metrics().increment(carrier().opened);
     requests.wakeAll();
-    context.metrics().recordTransports(requireNonNull(channel).link().transports());
+    Set<String> transports = requireNonNull(line).transports();
+    context.metrics().recordTransports(transports);
+    ucxOverTcp =
+        !transports.isEmpty() && transports.stream().allMatch(each -> each.startsWith("tcp/"));
   }
 
   private void onClosed(Failure why) {
@@ -276,7 +276,7 @@ public final class Connection {
     backOff =
         retired ? null : new BackOff(attributed, failuresBefore(why, wasOpen) + 1, context.now());
     if (why.cause() != Cause.CANCELLED) {
-      context.metrics().increment(Counter.CONNECTIONS_FAILED);
+      context.metrics().increment(carrier().failed);
       LOG.info("{}.", attributed.reason());
     }
     requests.failAll(attributed);
@@ -287,30 +287,15 @@ public final class Connection {
    */
   private int failuresBefore(Failure why, boolean wasOpen) {
     boolean stalledSoon =
-        why.cause() == Cause.TIMED_OUT && context.now() - startedAt < BackOff.longest(context.timeout());
+        why.cause() == Cause.TIMED_OUT
+            && context.now() - startedAt < BackOff.longest(context.timeout());
     return backOff == null || (wasOpen && !stalledSoon) ? 0 : backOff.failures();
   }
 
-  private final class Events implements Channel.Owner {
+  private final class Events implements Line.Listener {
     @Override
-    public void onMessage(long requestId, Message message) throws ProtocolException {
-      if (state != State.GREETING) {
-        // A repeat of the handshake's messages does no harm.
-        if (!(message instanceof Message.Challenge || message instanceof Message.Welcome)) {
-          requests.onMessage(RequestId.unpack(requestId), message);
-        }
-      } else if (message instanceof Message.Challenge challenge) {
-        requireNonNull(channel).send(0, requireNonNull(greeting).answer(challenge));
-      } else if (message instanceof Message.Welcome welcome) {
-        onWelcome(welcome);
-      } else {
-        throw new ProtocolException("a %s before the handshake".formatted(message.type()));
-      }
-    }
-
-    @Override
-    public void onData(long requestId, Offer offer) throws ProtocolException {
-      requests.onData(requireNonNull(channel), RequestId.unpack(requestId), offer);
+    public void onOpen() {
+      Connection.this.onOpen();
     }
 
     @Override

@@ -2,8 +2,10 @@ package io.millrace.connection;
 
 import io.millrace.config.Settings;
 import io.millrace.fabric.Dialer;
+import io.millrace.membership.Descriptor;
 import io.millrace.membership.Directory;
 import io.millrace.membership.DirectoryCache;
+import io.millrace.rpc.RpcNetwork;
 import io.millrace.wire.Cause;
 import io.millrace.wire.Message.Failure;
 import java.util.LinkedHashMap;
@@ -11,23 +13,46 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A reader's connections: one for each peer, made when first needed. A peer's own connection to us
- * is a separate link between two other workers, so both sides may connect at once.
+ * A reader's connections on one carrier: one for each peer, made when first needed. A peer's own
+ * connection to us is a separate link between two other workers, so both sides may connect at once.
  */
 public final class ConnectionManager {
   private final LoopContext context;
-  private final Dialer dialer;
-  private final Directory directory;
+  private final Access access;
   private final DirectoryCache cache;
   private final Map<String, Connection> connections = new LinkedHashMap<>();
   private int serial;
   private boolean cutOff;
 
+  /** Over UCX, for which {@code context} has this peer's descriptor. */
   public ConnectionManager(LoopContext context, Dialer dialer, Directory directory) {
+    this(
+        context,
+        new Access(
+            Carrier.UCX,
+            context.self().descriptor(),
+            directory,
+            (server, requests, listener) ->
+                new FabricLine(context, dialer, server, requests, listener)));
+  }
+
+  /** Over the Netty carrier. */
+  public ConnectionManager(
+      LoopContext context, RpcNetwork network, Descriptor self, Directory directory) {
+    this(
+        context,
+        new Access(
+            Carrier.NETTY,
+            self,
+            directory,
+            (server, requests, listener) ->
+                new RpcLine(context, network, server, requests, listener)));
+  }
+
+  private ConnectionManager(LoopContext context, Access access) {
     this.context = context;
-    this.dialer = dialer;
-    this.directory = directory;
-    this.cache = new DirectoryCache(directory, context.loop());
+    this.access = access;
+    this.cache = new DirectoryCache(access.directory(), context.loop());
     context.onEachTick(this::tick);
   }
 
@@ -44,8 +69,7 @@ public final class ConnectionManager {
     Connection fresh =
         new Connection(
             context,
-            dialer,
-            directory,
+            access,
             cache,
             peer,
             serial,
@@ -82,7 +106,9 @@ public final class ConnectionManager {
   private BackOff doubt(String peer) {
     String reason =
         "Peer %s: it has not answered yet, and nor has any other; check the firewall and %s"
-            .formatted(peer, Settings.DEVICES.key());
+            .formatted(
+                peer,
+                (access.carrier() == Carrier.UCX ? Settings.DEVICES : Settings.PORT_RANGE).key());
     return new BackOff(new Failure(Cause.TIMED_OUT, reason), 1, context.now());
   }
 

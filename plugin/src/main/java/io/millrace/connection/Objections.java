@@ -17,12 +17,14 @@ final class Objections {
    * @param connected the peer's descriptor, if it has been dialled
    */
   static @Nullable Failure objection(
-      Listing listing, Descriptor self, @Nullable Descriptor connected) {
+      Listing listing, Access access, @Nullable Descriptor connected) {
     if (listing instanceof Listing.Ready ready) {
-      return objection(ready, self, connected);
+      return objection(ready, access, connected);
     }
     if (listing instanceof Listing.WithoutUcx without) {
-      return new Failure(Cause.PEER_WITHOUT_UCX, "it runs without UCX: " + without.reason());
+      return new Failure(
+          Cause.PEER_WITHOUT_UCX,
+          "it runs without " + access.carrier().words() + ": " + without.reason());
     }
     // A draining peer still finishes what it has accepted.
     if (listing instanceof Listing.Departed && connected == null) {
@@ -32,15 +34,21 @@ final class Objections {
   }
 
   private static @Nullable Failure objection(
-      Listing.Ready ready, Descriptor self, @Nullable Descriptor connected) {
+      Listing.Ready ready, Access access, @Nullable Descriptor connected) {
     if (connected != null && connected.incarnation() != ready.descriptor().incarnation()) {
       return new Failure(Cause.CONNECTION_LOST, "it has restarted");
     }
     if (ready.health() == Health.DEAD) {
       return new Failure(Cause.PEER_DEAD, "its heartbeats have stopped");
     }
-    return self.mismatchWith(ready.descriptor())
-        .map(difference -> new Failure(Cause.MISMATCH, difference + "; make them equal to use UCX"))
+    return access
+        .self()
+        .mismatchWith(ready.descriptor())
+        .map(
+            difference ->
+                new Failure(
+                    Cause.MISMATCH,
+                    difference + "; make them equal to use " + access.carrier().words()))
         .orElse(null);
   }
 }

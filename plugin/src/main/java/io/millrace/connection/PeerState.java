@@ -11,7 +11,11 @@ import java.util.stream.Collectors;
  * @param transports what UCX uses to reach the peer, such as "tcp/eth0"
  */
 public record PeerState(
-    String peer, Connection.State state, Set<String> transports, List<LaneState> lanes) {
+    String peer,
+    Carrier carrier,
+    Connection.State state,
+    Set<String> transports,
+    List<LaneState> lanes) {
 
   /**
    * One lane of the connection.
@@ -44,9 +48,10 @@ public record PeerState(
 
   @Override
   public String toString() {
-    return "to %s: %s %s; %s"
+    return "to %s over %s: %s %s; %s"
         .formatted(
             peer,
+            carrier.words(),
             state,
             transports,
             lanes.stream().map(LaneState::toString).collect(Collectors.joining("; ")));

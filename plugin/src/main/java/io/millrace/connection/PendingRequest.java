@@ -1,11 +1,11 @@
 package io.millrace.connection;
 
+import io.millrace.memory.Payload;
 import io.millrace.memory.Window;
 import io.millrace.wire.Decoder;
 import io.millrace.wire.Extent;
 import io.millrace.wire.Message;
 import io.millrace.wire.ProtocolException;
-import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -78,21 +78,21 @@ public final class PendingRequest {
   }
 
   /** Checks a filled window against the request. */
-  Reply.Data check(Window filled, int length) throws ProtocolException {
-    ByteBuffer bytes = filled.bytes().limit(length);
+  Reply.Data check(Payload filled) throws ProtocolException {
     if (request instanceof Message.TransferRequest) {
-      return new Reply.Data(filled, bytes, null);
+      return new Reply.Data(filled, null);
     }
-    Message.MetadataResponse lead = Decoder.readLead(bytes);
+    int length = filled.size();
+    Message.MetadataResponse lead = Decoder.readLead(filled);
     // Each term is capped, so that lengths from the wire cannot overflow the sum.
     long described = 0;
     for (Extent extent : lead.extents()) {
       described += Math.max(0, Math.min(extent.length(), length));
     }
-    if (lead.extents().size() != request.size() || bytes.remaining() > described) {
+    if (lead.extents().size() != request.size() || filled.size() > described) {
       throw new ProtocolException("a first window that does not answer the request");
     }
-    return new Reply.Data(filled, bytes.slice(), lead);
+    return new Reply.Data(filled, lead);
   }
 
   void complete(Reply reply) {
@@ -101,7 +101,7 @@ public final class PendingRequest {
     if (waiting != null) {
       waiting.accept(reply);
     } else if (reply instanceof Reply.Data data) {
-      data.window().release();
+      data.payload().release();
     }
   }
 

@@ -1,8 +1,7 @@
 package io.millrace.connection;
 
-import io.millrace.memory.Window;
+import io.millrace.memory.Payload;
 import io.millrace.wire.Message;
-import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The one outcome of a request. */
@@ -12,13 +11,11 @@ public sealed interface Reply {
   record Metadata(Message.MetadataResponse response) implements Reply {}
 
   /**
-   * A filled window, which the receiver of this reply now owns.
+   * A window's block bytes, which the receiver of this reply now owns.
    *
-   * @param bytes the block bytes in it
    * @param lead the metadata, if this answers a metadata request
    */
-  record Data(Window window, ByteBuffer bytes, Message.@Nullable MetadataResponse lead)
-      implements Reply {}
+  record Data(Payload payload, Message.@Nullable MetadataResponse lead) implements Reply {}
 
   record Failed(Message.Failure failure) implements Reply {}
 }

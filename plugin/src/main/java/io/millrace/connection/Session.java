@@ -1,25 +1,15 @@
 package io.millrace.connection;
 
-import static java.util.Objects.requireNonNull;
-
 import io.millrace.fabric.Completion;
-import io.millrace.fabric.Dialer;
-import io.millrace.fabric.Offer;
-import io.millrace.log.Loggers;
 import io.millrace.memory.Window;
-import io.millrace.metrics.Counter;
-import io.millrace.wire.Bytes;
-import io.millrace.wire.Cause;
+import io.millrace.rpc.Part;
 import io.millrace.wire.Message;
 import io.millrace.wire.Message.Failure;
 import io.millrace.wire.ProtocolException;
-import java.io.IOException;
-import org.slf4j.Logger;
+import java.util.List;
 
-/** The server's end of one reader's connection. No request passes it before the handshake. */
-public final class Session {
-  private static final Logger LOG = Loggers.of(Session.class);
-
+/** The server's end of one reader's connection, on either carrier. */
+public abstract sealed class Session permits FabricSession, RpcSession {
   /** Whoever serves the requests. It answers each exactly once, also after the session closed. */
   public interface Handler {
     void onRequest(Session session, long requestId, Message.Request request)
@@ -35,136 +25,36 @@ public final class Session {
     CLOSED
   }
 
-  private final LoopContext context;
-  private final Message.Hello hello;
-  private final Handler handler;
-  private final Channel channel;
-  private final long startedAt;
-  private Bytes challenge = Bytes.EMPTY;
-  private State state = State.GREETING;
-  private int unanswered;
+  public abstract String reader();
 
-  Session(LoopContext context, Dialer back, Message.Hello hello, Handler handler) throws IOException {
-    this.context = context;
-    this.hello = hello;
-    this.handler = handler;
-    this.startedAt = context.now();
-    this.channel = new Channel(context, back, hello.address(), new Events());
-  }
+  public abstract State state();
 
-  public String reader() {
-    return hello.reader();
-  }
+  /** Whether a reply may have parts in files. If not, it is one part, at its window's start. */
+  public abstract boolean sendsFiles();
 
-  public State state() {
-    return state;
-  }
+  public abstract void reply(long requestId, Message message);
 
-  public void reply(long requestId, Message message) {
-    unanswered--;
-    channel.send(requestId, message);
-  }
-
-  /** Sends the start of a window, which the caller must not touch until {@code done}. */
-  public void reply(long requestId, Window window, int length, Completion done) {
-    unanswered--;
-    channel.sendData(requestId, window, length, done);
-  }
+  /** The caller must not touch the window until {@code done}. The parts' files get closed. */
+  public abstract void reply(long requestId, Window window, Packed packed, Completion done);
 
   /** The requests and replies that are not finished. */
-  public int outstanding() {
-    return unanswered + channel.backlog();
-  }
+  public abstract int outstanding();
 
-  void start() {
-    Identity self = context.self();
-    if (!hello.application().equals(self.application())) {
-      refuse(
-          "the reader belongs to the application %s, and the server to another"
-              .formatted(hello.application()));
-    } else if (hello.serverIncarnation() != self.descriptor().incarnation()) {
-      // To the reader this is a lost peer, which recomputing cures, unlike the other refusals.
-      refuse(
-          Cause.CONNECTION_LOST,
-          "the address is that of an earlier incarnation, and another process has it now");
-    } else if (self.secret() == null) {
-      open(Bytes.EMPTY);
-    } else if (hello.nonce().equals(Bytes.EMPTY)) {
-      refuse("the server wants proof of a secret, and the reader has none");
-    } else {
-      challenge = Secret.nonce();
-      channel.send(0, new Message.Challenge(challenge));
-    }
-  }
+  /** Checks the deadlines. */
+  abstract void tick();
 
-  void tick() {
-    channel.checkDeadline();
-    if (state == State.GREETING && context.now() - startedAt >= context.timeout()) {
-      close(new Failure(Cause.TIMED_OUT, "the handshake was not finished"));
-    }
-  }
+  abstract void close(Failure why);
 
-  void close(Failure why) {
-    channel.close(why);
-  }
-
-  private void onProof(Message.Proof proof) {
-    Secret secret = requireNonNull(context.self().secret());
-    if (secret.prove(Secret.Role.READER, hello, challenge).equals(proof.hmac())) {
-      open(secret.prove(Secret.Role.SERVER, hello, challenge));
-    } else {
-      refuse("the reader did not prove the application's secret");
-    }
-  }
-
-  private void open(Bytes proof) {
-    state = State.OPEN;
-    channel.send(0, new Message.Welcome(proof));
-  }
-
-  private void refuse(String reason) {
-    refuse(Cause.REFUSED, reason);
-  }
-
-  private void refuse(Cause cause, String reason) {
-    context.metrics().increment(Counter.HANDSHAKES_REFUSED);
-    close(new Failure(cause, reason));
-  }
-
-  private void onRequest(long requestId, Message.Request request) throws ProtocolException {
+  final void requireRoom() throws ProtocolException {
     if (outstanding() >= Channel.MAX_BACKLOG) {
       throw new ProtocolException("more than %d requests at once".formatted(Channel.MAX_BACKLOG));
     }
-    unanswered++;
-    handler.onRequest(this, requestId, request);
   }
 
-  private final class Events implements Channel.Owner {
-    @Override
-    public void onMessage(long requestId, Message message) throws ProtocolException {
-      if (message instanceof Message.Request request && state == State.OPEN) {
-        onRequest(requestId, request);
-      } else if (message instanceof Message.Proof proof && state == State.GREETING) {
-        onProof(proof);
-      } else if (!(message instanceof Message.Hello || message instanceof Message.Proof)) {
-        // A repeat of the handshake's messages does no harm; anything else is out of place.
-        throw new ProtocolException("a %s in state %s".formatted(message.type(), state));
-      }
-    }
-
-    @Override
-    public void onData(long requestId, Offer offer) throws ProtocolException {
-      throw new ProtocolException("data that was sent to a server");
-    }
-
-    @Override
-    public void onRetire() {}
-
-    @Override
-    public void onClosed(Failure why) {
-      state = State.CLOSED;
-      LOG.debug("Reader {}: {}.", hello.reader(), why.reason());
-      handler.onClosed(Session.this);
-    }
-  }
+  /**
+   * A window's worth of bytes, ready to send.
+   *
+   * @param blockBytes those of them that are not metadata
+   */
+  public record Packed(List<Part> parts, int blockBytes) {}
 }

@@ -1,9 +1,11 @@
 package io.millrace.fetch;
 
+import io.millrace.api.Internal;
 import io.millrace.api.PublicApi;
 import io.millrace.loop.Spin;
 import io.millrace.wire.Cause;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -71,9 +73,19 @@ public final class Fetch implements AutoCloseable {
     moveOn();
   }
 
+  /** Why one carrier has left this fetch to the other, if it has. */
+  @Internal
+  public Optional<Outcome.Failed> changeOfCarrier() {
+    return task.changeOfCarrier().map(why -> new Outcome.Failed(why.cause(), -1, why.reason()));
+  }
+
+  /** What there is without a look at the queue: the rest of the window, or the end. */
   private @Nullable Outcome moveOn() {
     Chunk read = current;
-    current = null;
+    current = read == null || cancelled ? null : read.next();
+    if (current != null) {
+      return current;
+    }
     if (read != null) {
       loop.execute(() -> task.onConsumed(read));
     }

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.config.Settings;
 import io.millrace.connection.Connection;
-import io.millrace.connection.ConnectionManager;
 import io.millrace.connection.LaneType;
+import io.millrace.connection.LoopContext;
 import io.millrace.connection.PendingRequest;
 import io.millrace.connection.Reply;
-import io.millrace.connection.LoopContext;
 import io.millrace.log.Loggers;
+import io.millrace.memory.Payload;
 import io.millrace.metrics.Counter;
 import io.millrace.wire.BlockId;
 import io.millrace.wire.Cause;
@@ -17,9 +17,11 @@ import io.millrace.wire.Extent;
 import io.millrace.wire.Limits;
 import io.millrace.wire.Message;
 import io.millrace.wire.Message.Failure;
-import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -36,16 +38,30 @@ final class FetchTask {
           "no window is free to fetch into, since slow or dead peers hold them all; raise %s, or turn off %s if it is on"
               .formatted(Settings.MEMORY.key(), Settings.SHARED_MEMORY.key()));
 
+  /**
+   * A request, with all that it takes to make it again on the other carrier.
+   *
+   * @param first the position of its first block in the fetch
+   * @param place where its window goes, if it has one
+   * @param span its slices, unless the server chooses them
+   */
+  private record Ask(
+      Message.Request request,
+      int first,
+      Delivery.@Nullable Place place,
+      WindowPlanner.@Nullable Span span) {}
+
   private final LoopContext context;
-  private final ConnectionManager connections;
+  private final CarrierChoice carriers;
   private final FetchWindows windows;
-  private final String peer;
   private final List<BlockId> blocks;
+  private final long likelyBlockLength;
   private final boolean frugal;
   private final WindowPlanner planner;
   private final Delivery delivery;
   private final Consumer<FetchTask> onEnd;
   private final Set<PendingRequest> requests = new LinkedHashSet<>();
+  private final Queue<Ask> again = new ArrayDeque<>();
   // One object, so that a lane or the pool queues this fetch once.
   private final Runnable retry = this::tryToAdvance;
   private @Nullable Long incarnation;
@@ -57,17 +73,17 @@ final class FetchTask {
 
   FetchTask(
       LoopContext context,
-      ConnectionManager connections,
+      CarrierChoice carriers,
       FetchWindows windows,
-      String peer,
       List<BlockId> blocks,
+      long estimate,
       boolean frugal,
       Delivery delivery,
       Consumer<FetchTask> onEnd) {
     this.context = context;
-    this.connections = connections;
+    this.carriers = carriers;
     this.windows = windows;
-    this.peer = peer;
+    this.likelyBlockLength = estimate / Math.max(1, blocks.size());
     this.blocks = blocks;
     this.frugal = frugal;
     this.planner = new WindowPlanner(blocks.size());
@@ -88,9 +104,14 @@ final class FetchTask {
   }
 
   void onConsumed(Chunk chunk) {
-    consumed += chunk.bytes().remaining();
+    consumed += chunk.windowBytes();
     delivery.giveBack(chunk);
     retry.run();
+  }
+
+  /** For any thread. */
+  Optional<Failure> changeOfCarrier() {
+    return carriers.changedAfter();
   }
 
   void cancel() {
@@ -115,13 +136,16 @@ final class FetchTask {
     if (asked > 0 && planner.isFinished() && !delivery.isWaitingForChunks()) {
       end(new Outcome.Done());
     }
-    while (!ended && (asked == 0 || wantsMetadata() || wantsWindow())) {
-      Connection connection = connections.connectionTo(peer);
+    while (!ended && (asked == 0 || !again.isEmpty() || wantsMetadata() || wantsWindow())) {
+      Connection connection =
+          carriers.forBlockOf(planner.canPlan() ? planner.nextBlockLength() : likelyBlockLength);
       Failure failure = connection.failure();
-      if (failure != null) {
+      if (failure == null) {
+        if (!(again.isEmpty() ? askOnce(connection) : askAgain(connection))) {
+          return;
+        }
+      } else if (!carriers.goesOnWithout(connection.carrier(), failure)) {
         fail(failure, 0);
-      } else if (!askOnce(connection)) {
-        return;
       }
     }
   }
@@ -155,11 +179,7 @@ final class FetchTask {
       end(new Outcome.Done());
       return false;
     }
-    if (windows.isStuck() && delivery.ahead() == 0) {
-      fail(connection.attribute(NO_WINDOW), 0);
-      return false;
-    }
-    FetchWindows.Grant grant = windows.acquire(delivery.ahead() > 0, retry);
+    FetchWindows.Grant grant = acquire(connection, delivery.ahead() > 0);
     if (grant == null) {
       return false;
     }
@@ -169,6 +189,29 @@ final class FetchTask {
       askSlices(connection, grant);
     }
     return true;
+  }
+
+  /** As {@link #askOnce}, for a request that a carrier has failed. */
+  private boolean askAgain(Connection connection) {
+    Message.Request request = again.element().request();
+    if (!hasRoom(connection, LaneType.of(request))) {
+      return false;
+    }
+    // The chunks that this fetch holds may all come after this one, and then none comes back.
+    FetchWindows.Grant grant = request.withWindow() ? acquire(connection, false) : null;
+    if (grant == null && request.withWindow()) {
+      return false;
+    }
+    submit(connection, again.remove(), grant);
+    return true;
+  }
+
+  private FetchWindows.@Nullable Grant acquire(Connection connection, boolean hasChunk) {
+    if (windows.isStuck() && !hasChunk) {
+      fail(connection.attribute(NO_WINDOW), 0);
+      return null;
+    }
+    return windows.acquire(hasChunk, retry);
   }
 
   private boolean hasRoom(Connection connection, LaneType lane) {
@@ -190,24 +233,10 @@ final class FetchTask {
     incarnation = connection.incarnation();
     Message.Request request =
         new Message.MetadataRequest(blocks.subList(first, asked), grant != null);
-    Delivery.Place place = grant == null ? null : delivery.reserve();
     submit(
         connection,
-        request,
-        grant,
-        first,
-        reply -> {
-          if (reply instanceof Reply.Metadata metadata) {
-            learn(connection, first, metadata.response());
-          } else if (reply instanceof Reply.Data data) {
-            learn(connection, first, requireNonNull(data.lead()));
-            deliver(
-                requireNonNull(place),
-                planner.next(data.bytes().remaining()),
-                data,
-                requireNonNull(grant));
-          }
-        });
+        new Ask(request, first, grant == null ? null : delivery.reserve(), null),
+        grant);
   }
 
   private void askSlices(Connection connection, FetchWindows.Grant grant) {
@@ -215,39 +244,40 @@ final class FetchTask {
     Delivery.Place place = delivery.reserve();
     if (span.bytes() == 0) {
       // Only empty blocks: there is nothing to ask for.
-      windows.hold(span, ByteBuffer.allocate(0), grant, chunk -> delivery.fill(place, chunk));
+      delivery.fill(place, new Chunk(span, new Payload(List.of(), () -> {}), connection.carrier()));
+      grant.window().release();
       context.loop().execute(retry);
       return;
     }
-    submit(
-        connection,
-        span.request(blocks),
-        grant,
-        span.firstBlock(),
-        reply -> deliver(place, span, (Reply.Data) reply, grant));
+    submit(connection, new Ask(span.request(blocks), span.firstBlock(), place, span), grant);
   }
 
-  private void submit(
-      Connection connection,
-      Message.Request request,
-      FetchWindows.@Nullable Grant grant,
-      int first,
-      Consumer<Reply> onSuccess) {
+  private void submit(Connection connection, Ask ask, FetchWindows.@Nullable Grant grant) {
     requests.removeIf(PendingRequest::isSettled);
     requests.add(
         connection.submit(
-            request,
+            ask.request(),
             grant == null ? null : grant.window(),
-            reply ->
-                guard(
-                    () -> {
-                      if (reply instanceof Reply.Failed failed) {
-                        fail(failed.failure(), first);
-                      } else {
-                        onSuccess.accept(reply);
-                        advance();
-                      }
-                    })));
+            reply -> guard(() -> onReply(connection, ask, grant, reply))));
+  }
+
+  private void onReply(
+      Connection connection, Ask ask, FetchWindows.@Nullable Grant grant, Reply reply) {
+    if (reply instanceof Reply.Metadata metadata) {
+      learn(connection, ask.first(), metadata.response());
+    } else if (reply instanceof Reply.Data data) {
+      if (data.lead() != null) {
+        learn(connection, ask.first(), data.lead());
+      }
+      deliver(connection, ask, data.payload(), requireNonNull(grant));
+    } else if (reply instanceof Reply.Failed failed) {
+      if (carriers.goesOnWithout(connection.carrier(), failed.failure())) {
+        again.add(ask);
+      } else {
+        fail(failed.failure(), ask.first());
+      }
+    }
+    advance();
   }
 
   private void learn(Connection connection, int first, Message.MetadataResponse response) {
@@ -262,13 +292,14 @@ final class FetchTask {
     planner.learn(first, extents);
   }
 
-  private void deliver(
-      Delivery.Place place, WindowPlanner.Span span, Reply.Data data, FetchWindows.Grant grant) {
+  private void deliver(Connection connection, Ask ask, Payload payload, FetchWindows.Grant grant) {
     if (ended) {
-      data.window().release();
-    } else {
-      windows.hold(span, data.bytes(), grant, chunk -> delivery.fill(place, chunk));
+      payload.release();
+      return;
     }
+    WindowPlanner.Span span = ask.span() != null ? ask.span() : planner.next(payload.size());
+    Chunk chunk = new Chunk(span, windows.keepable(payload, grant), connection.carrier());
+    delivery.fill(requireNonNull(ask.place()), chunk);
   }
 
   private void end(Outcome last) {
@@ -284,8 +315,11 @@ final class FetchTask {
     try {
       step.run();
     } catch (RuntimeException | Error e) {
-      LOG.error("Unexpected exception in a fetch from {}.", peer, e);
-      fail(new Failure(Cause.INTERNAL_ERROR, "Peer %s: the fetch met %s".formatted(peer, e)), 0);
+      LOG.error("Unexpected exception in a fetch from {}.", carriers.peer(), e);
+      fail(
+          new Failure(
+              Cause.INTERNAL_ERROR, "Peer %s: the fetch met %s".formatted(carriers.peer(), e)),
+          0);
     }
   }
 }

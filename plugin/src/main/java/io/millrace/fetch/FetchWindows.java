@@ -1,11 +1,10 @@
 package io.millrace.fetch;
 
 import io.millrace.connection.LoopContext;
+import io.millrace.memory.Payload;
 import io.millrace.memory.Window;
 import io.millrace.memory.WindowPool;
 import io.millrace.metrics.Counter;
-import java.nio.ByteBuffer;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,22 +55,18 @@ final class FetchWindows {
     return pool.available() == 0 && context.now() - lastGrantAt > 2 * context.timeout();
   }
 
-  /**
-   * Makes a chunk of a filled window. The chunk owns the window, or else the window is released.
-   */
-  void hold(WindowPlanner.Span span, ByteBuffer bytes, Grant grant, Consumer<Chunk> receiver) {
-    if (grant.keepable() && bytes.remaining() > SMALL_BYTES) {
-      receiver.accept(new Chunk(span, bytes, grant.window()));
-      return;
+  /** Takes over a filled window's payload, and gives one that a reader may keep. */
+  Payload keepable(Payload filled, Grant grant) {
+    if (grant.keepable() && filled.size() > SMALL_BYTES) {
+      return filled;
     }
     if (!grant.keepable()) {
       context.metrics().increment(Counter.WINDOWS_COPIED);
     }
     try {
-      receiver.accept(
-          new Chunk(span, ByteBuffer.allocate(bytes.remaining()).put(bytes).flip(), null));
+      return Payload.onHeap(filled.take(filled.size()));
     } finally {
-      grant.window().release();
+      filled.release();
     }
   }
 }

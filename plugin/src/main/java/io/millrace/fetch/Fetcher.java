@@ -1,5 +1,6 @@
 package io.millrace.fetch;
 
+import io.millrace.connection.Carrier;
 import io.millrace.connection.ConnectionManager;
 import io.millrace.connection.LoopContext;
 import io.millrace.wire.BlockId;
@@ -7,6 +8,7 @@ import io.millrace.wire.Cause;
 import io.millrace.wire.Message.Failure;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -16,30 +18,30 @@ public final class Fetcher {
   private static final Failure CLOSED = new Failure(Cause.CANCELLED, "The transport was closed.");
 
   private final LoopContext context;
-  private final ConnectionManager connections;
+  private final Map<Carrier, ConnectionManager> carriers;
   private final FetchWindows windows;
   private final Set<FetchTask> running = new LinkedHashSet<>();
   private boolean closed;
 
   /** For the loop. */
-  public Fetcher(LoopContext context, ConnectionManager connections) {
+  public Fetcher(LoopContext context, Map<Carrier, ConnectionManager> carriers) {
     this.context = context;
-    this.connections = connections;
+    this.carriers = carriers;
     this.windows = new FetchWindows(context);
     context.onEachTick(this::checkWindows);
   }
 
-  /** For any thread. */
-  public Fetch submit(String peer, List<BlockId> blocks, Pace pace) {
+  /** For any thread. {@code estimate} is a guess at the bytes, which only bears on the carrier. */
+  public Fetch submit(String peer, List<BlockId> blocks, long estimate, Pace pace) {
     boolean wanted = pace != Pace.PREFETCH;
     BlockingQueue<Outcome> outcomes = new LinkedBlockingQueue<>();
     FetchTask task =
         new FetchTask(
             context,
-            connections,
+            new CarrierChoice(carriers, peer, context.metrics()),
             windows,
-            peer,
             List.copyOf(blocks),
+            estimate,
             pace == Pace.FRUGAL,
             new Delivery(outcomes),
             running::remove);
@@ -57,11 +59,13 @@ public final class Fetcher {
   /** For any thread. */
   public synchronized void close() {
     closed = true;
-    context.loop()
+    context
+        .loop()
         .execute(
             () -> {
               List.copyOf(running).forEach(task -> task.fail(CLOSED, 0));
-              connections.closeAll(new Failure(Cause.CANCELLED, "the reader is closing"));
+              Failure why = new Failure(Cause.CANCELLED, "the reader is closing");
+              carriers.values().forEach(connections -> connections.closeAll(why));
             });
   }
 

@@ -82,6 +82,11 @@ final class WindowPlanner {
     return block < known;
   }
 
+  /** The length of the block in which the next window starts, once it can be planned. */
+  long nextBlockLength() {
+    return lengths[block];
+  }
+
   boolean isFinished() {
     return block == lengths.length;
   }

@@ -16,8 +16,19 @@ public final class Arena {
   private int used;
 
   public Arena(ByteBuffer memory, int windowSize, int controlSize) {
+    this(memory, memory.capacity(), windowSize, controlSize);
+  }
+
+  /**
+   * An arena with as many windows as one of {@code bytes}, and memory only behind those that blocks
+   * are served from. Without UCX, the others merely count what lies in Netty's buffers.
+   */
+  public static Arena forServing(int bytes, int windowSize, int controlSize) {
+    return new Arena(ByteBuffer.allocateDirect(bytes / 3), bytes, windowSize, controlSize);
+  }
+
+  private Arena(ByteBuffer memory, int bytes, int windowSize, int controlSize) {
     this.memory = memory;
-    int bytes = memory.capacity();
     int controls = Math.max(2, bytes / CONTROL_SHARE / controlSize);
     int windows =
         (bytes - 4 * controls * (controlSize + Window.HEADROOM)) / (windowSize + Window.HEADROOM);

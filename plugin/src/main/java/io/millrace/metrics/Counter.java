@@ -6,15 +6,15 @@ import io.millrace.api.PublicApi;
 @PublicApi
 public enum Counter {
   UCX_BYTES_READ("Shuffle bytes that Spark's tasks read over UCX."),
-  NETTY_BYTES_READ("Shuffle bytes that they read over Netty."),
+  NETTY_BYTES_READ("Shuffle bytes that they read over Netty, through Spark's fetcher."),
   LOCAL_BYTES_READ("Shuffle bytes that they read from their own executor's files."),
   SAME_HOST_BYTES_READ("Shuffle bytes that they read from other files on their host."),
   UCX_BLOCKS_READ("Blocks that they read over UCX, or began to."),
-  NETTY_BLOCKS_READ("Blocks that they read over Netty."),
+  NETTY_BLOCKS_READ("Blocks that they read through Spark's fetcher."),
   LOCAL_BLOCKS_READ("Blocks that they read from their own executor's files."),
   SAME_HOST_BLOCKS_READ("Blocks that they read from other files on their host."),
-  FALLBACKS("Times that a task took Netty to a peer because UCX could not serve."),
-  BLOCKS_RESUMED("Blocks that UCX began and Netty finished."),
+  FALLBACKS("Times that a task took Spark's fetcher to a peer because no carrier could serve."),
+  BLOCKS_RESUMED("Blocks that a carrier began and Spark's fetcher finished."),
   BLOCKS_READ_AGAIN("Blocks that were corrupt from their start, and were read once more."),
   RENDEZVOUS_BYTES_RECEIVED("Block bytes that arrived by rendezvous."),
   RENDEZVOUS_BYTES_SENT("Block bytes that left by rendezvous."),
@@ -23,8 +23,9 @@ public enum Counter {
   CONTROL_EAGER_RECEIVED("Control messages that arrived with their header."),
   CONTROL_RENDEZVOUS_RECEIVED("Control messages that arrived by rendezvous."),
   CONTROL_BYTES_RECEIVED("Bytes of those control messages."),
-  CONNECTIONS_OPENED("Handshakes that this side completed as a reader."),
-  CONNECTIONS_FAILED("Connections, or attempts at one, that failed for this side as a reader."),
+  CONNECTIONS_OPENED("Handshakes over UCX that this side completed as a reader."),
+  CONNECTIONS_FAILED(
+      "Connections over UCX, or attempts at one, that failed for this side as a reader."),
   HANDSHAKES_REFUSED("Handshakes that this side refused as a server."),
   PROBES("Questions to the directory about a silent peer."),
   REPLIES_REPEATED("Replies that were dropped because their request already had its outcome."),
@@ -33,7 +34,15 @@ public enum Counter {
   PROTOCOL_ERRORS("Messages that were malformed, out of place or past a limit."),
   REQUESTS_ANSWERED("Requests of this side as a reader that had their reply."),
   REQUEST_MICROS("Microseconds from those requests to their replies, added up."),
-  FETCHES_FAILED("Fetches that ended in a failure other than cancellation.");
+  FETCHES_FAILED("Fetches that ended in a failure other than cancellation."),
+  NETTY_CARRIER_BYTES_READ("Shuffle bytes that Spark's tasks read over the Netty carrier."),
+  NETTY_CARRIER_BLOCKS_READ("Blocks that they read over the Netty carrier, or began to."),
+  NETTY_CARRIER_BYTES_RECEIVED("Block bytes that arrived over the Netty carrier."),
+  NETTY_CARRIER_BYTES_SENT("Block bytes that left over the Netty carrier."),
+  SENDFILE_BYTES_SENT("Those of them that went straight from their files."),
+  NETTY_CARRIER_CONNECTIONS_OPENED("Connections of the Netty carrier that this side opened."),
+  NETTY_CARRIER_CONNECTIONS_FAILED("Those, or attempts at one, that failed."),
+  CARRIER_CHANGES("Fetches that one carrier could not serve, and left to the other.");
 
   private final String meaning;
 

@@ -1,5 +1,6 @@
 package io.millrace.serve;
 
+import io.millrace.rpc.Part;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -54,6 +55,11 @@ final class OpenFile implements Closeable {
         throw new EOFException("its file ends %d bytes too soon".formatted(target.remaining()));
       }
     }
+  }
+
+  /** Hands the file over to the part. */
+  Part.InFile asPart(long start, int length) {
+    return new Part.InFile(channel, start, length);
   }
 
   /** Those bytes, if they have been read ahead. */

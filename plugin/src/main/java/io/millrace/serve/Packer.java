@@ -1,5 +1,7 @@
 package io.millrace.serve;
 
+import io.millrace.connection.Session;
+import io.millrace.rpc.Part;
 import io.millrace.wire.BlockId;
 import io.millrace.wire.Cause;
 import io.millrace.wire.Encoder;
@@ -24,13 +26,15 @@ final class Packer {
   /** What came of filling a window. */
   sealed interface Result {}
 
-  /** {@code length} is all that must be sent, and {@code blockBytes} is that less the metadata. */
-  record Packed(int length, int blockBytes) implements Result {}
+  record Filled(Session.Packed packed) implements Result {}
 
   record Refused(Failure failure) implements Result {}
 
   /** As much as the serving loop copies itself, where a change of thread would cost more. */
   private static final int RESIDENT_BYTES = 16 * 1024;
+
+  /** From this size, to open a file for one slice costs less than to copy the slice twice. */
+  private static final int SENDFILE_BYTES = Integer.getInteger("mr.sendfile", 64 * 1024);
 
   private final BlockStore store;
 
@@ -54,7 +58,7 @@ final class Packer {
   }
 
   /** Answers a small first request from memory, without waiting; or returns null. */
-  @Nullable Packed fillFromMemory(Message.Request request, ByteBuffer window) {
+  @Nullable Filled fillFromMemory(Message.Request request, ByteBuffer window) {
     if (!(request instanceof Message.MetadataRequest metadata)) {
       return null;
     }
@@ -72,19 +76,22 @@ final class Packer {
     }
     Encoder.writeLead(new Message.MetadataResponse(extents, ""), window);
     found.forEach(resident -> window.put(resident.bytes().slice()));
-    return new Packed(window.position(), bytes);
+    return new Filled(new Session.Packed(List.of(new Part.InMemory(window.flip())), bytes));
   }
 
-  Result fill(Message.Request request, ByteBuffer window) {
+  /** With {@code sendsFiles}, large slices stay in their files. */
+  Result fill(Message.Request request, ByteBuffer window, boolean sendsFiles) {
     if (request instanceof Message.TransferRequest transfer) {
-      return pack(transfer.slices(), window);
+      return pack(transfer.slices(), window, sendsFiles);
     }
     List<BlockId> blocks = ((Message.MetadataRequest) request).blocks();
     Message.MetadataResponse metadata = describe(blocks);
     Encoder.writeLead(metadata, window);
     boolean whole = metadata.reason().isEmpty();
     return pack(
-        whole ? leadingSlices(blocks, metadata.extents(), window.remaining()) : List.of(), window);
+        whole ? leadingSlices(blocks, metadata.extents(), window.remaining()) : List.of(),
+        window,
+        sendsFiles);
   }
 
   private BlockStore.@Nullable Resident resident(BlockId block) {
@@ -112,24 +119,46 @@ final class Packer {
     return slices;
   }
 
-  private Result pack(List<SliceRequest> slices, ByteBuffer window) {
-    int start = window.position();
+  private Result pack(List<SliceRequest> slices, ByteBuffer window, boolean sendsFiles) {
+    List<Part> parts = new ArrayList<>();
+    int inParts = 0;
+    int blockBytes = 0;
     for (int i = 0; i < slices.size(); i++) {
       SliceRequest slice = slices.get(i);
-      int end = window.position() + slice.length();
+      blockBytes += slice.length();
       try {
-        if (slice.length() > 0) {
-          store.read(slice, window.limit(end));
-        }
-        // What the store left unfilled would be another request's bytes.
-        if (window.position() != end) {
-          throw new EOFException("the store did not fill the slice");
+        if (sendsFiles && slice.length() >= SENDFILE_BYTES && store instanceof ShuffleFiles files) {
+          inParts = addPart(window, inParts, parts);
+          parts.add(files.open(slice));
+        } else {
+          read(slice, window);
         }
       } catch (IOException | RuntimeException | Error e) {
+        parts.forEach(Part::discard);
         return new Refused(failure(slice.block(), i, e));
       }
     }
-    return new Packed(window.position(), window.position() - start);
+    addPart(window, inParts, parts);
+    return new Filled(new Session.Packed(parts, blockBytes));
+  }
+
+  /** Adds what the window has gained since {@code start}, and returns its end. */
+  private static int addPart(ByteBuffer window, int start, List<Part> parts) {
+    if (window.position() > start) {
+      parts.add(new Part.InMemory(window.slice(start, window.position() - start)));
+    }
+    return window.position();
+  }
+
+  private void read(SliceRequest slice, ByteBuffer window) throws IOException {
+    int end = window.position() + slice.length();
+    if (slice.length() > 0) {
+      store.read(slice, window.limit(end));
+    }
+    // What the store left unfilled would be another request's bytes.
+    if (window.position() != end) {
+      throw new EOFException("the store did not fill the slice");
+    }
   }
 
   private static Failure failure(BlockId block, int position, Throwable e) {

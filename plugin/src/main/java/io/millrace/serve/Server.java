@@ -4,13 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.config.Settings;
 import io.millrace.connection.Acceptor;
-import io.millrace.connection.Session;
 import io.millrace.connection.LoopContext;
-import io.millrace.fabric.Port;
+import io.millrace.connection.Session;
 import io.millrace.log.Loggers;
 import io.millrace.memory.Window;
 import io.millrace.memory.WindowPool;
-import io.millrace.metrics.Counter;
 import io.millrace.wire.Cause;
 import io.millrace.wire.Message;
 import io.millrace.wire.Message.Failure;
@@ -40,13 +38,18 @@ public final class Server implements Session.Handler {
   private boolean draining;
 
   /** Look-ups have threads of their own, so that they never queue behind bulk reads. */
-  public Server(LoopContext context, Port port, BlockStore store, Executor lookups, Executor reads) {
+  public Server(LoopContext context, BlockStore store, Executor lookups, Executor reads) {
     this.context = context;
     this.packer = new Packer(store);
     this.lookups = lookups;
     this.reads = reads;
     this.windowSize = context.settings().get(Settings.WINDOW_SIZE).intValue();
-    this.acceptor = new Acceptor(context, port, this);
+    this.acceptor = new Acceptor(context, this);
+  }
+
+  /** Where the carriers bring their readers. */
+  public Acceptor acceptor() {
+    return acceptor;
   }
 
   @Override
@@ -86,7 +89,8 @@ public final class Server implements Session.Handler {
   public void drain(Runnable whenDrained) {
     draining = true;
     awaitIdle(
-        context.loop().nanoTime() + context.settings().get(Settings.TIMEOUT).toNanos(), whenDrained);
+        context.loop().nanoTime() + context.settings().get(Settings.TIMEOUT).toNanos(),
+        whenDrained);
   }
 
   private void awaitIdle(long deadline, Runnable whenDrained) {
@@ -104,13 +108,13 @@ public final class Server implements Session.Handler {
     for (Turns.Job next = turns.next(pool); next != null; next = turns.next(pool)) {
       Turns.Job job = next;
       Window window = requireNonNull(pool.acquire(this::startJobs));
-      Packer.Packed atOnce = packer.fillFromMemory(job.request(), window.bytes());
+      Packer.Filled atOnce = packer.fillFromMemory(job.request(), window.bytes());
       if (atOnce != null) {
         send(job, window, atOnce);
       } else {
         offLoop(
             reads,
-            () -> packer.fill(job.request(), window.bytes()),
+            () -> packer.fill(job.request(), window.bytes(), job.session().sendsFiles()),
             Packer.Refused::new,
             (Packer.Result result) -> send(job, window, result));
       }
@@ -118,16 +122,8 @@ public final class Server implements Session.Handler {
   }
 
   private void send(Turns.Job job, Window window, Packer.Result result) {
-    if (result instanceof Packer.Packed packed) {
-      job.session()
-          .reply(
-              job.requestId(),
-              window,
-              packed.length(),
-              sent -> {
-                context.metrics().add(Counter.RENDEZVOUS_BYTES_SENT, sent ? packed.blockBytes() : 0);
-                finish(job, window);
-              });
+    if (result instanceof Packer.Filled filled) {
+      job.session().reply(job.requestId(), window, filled.packed(), sent -> finish(job, window));
     } else {
       job.session().reply(job.requestId(), ((Packer.Refused) result).failure());
       finish(job, window);

@@ -9,6 +9,7 @@ import io.millrace.api.PublicApi;
 import io.millrace.config.Settings;
 import io.millrace.log.Loggers;
 import io.millrace.loop.Clock;
+import io.millrace.rpc.Part;
 import io.millrace.wire.BlockId;
 import io.millrace.wire.Extent;
 import io.millrace.wire.SliceRequest;
@@ -114,6 +115,13 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
     try (OpenFile own = span.output().openData()) {
       own.readUpTo(end, target);
     }
+  }
+
+  /** Opens the slice's version of its file, for the caller to own. */
+  Part.InFile open(SliceRequest slice) throws IOException {
+    Span span = locate(slice.block());
+    slice.requireWithin(span.extent());
+    return span.output().openData().asPart(span.start() + slice.offset(), slice.length());
   }
 
   @Override

@@ -6,8 +6,8 @@ import io.millrace.metrics.Metrics;
 import io.millrace.spark.codec.CodecSwap;
 import io.millrace.spark.codec.ShuffleCodec;
 import io.millrace.spark.compat.SparkVersion;
+import io.millrace.spark.driver.CarrierRule;
 import io.millrace.spark.driver.DriverSide;
-import io.millrace.spark.driver.NettyRule;
 import io.millrace.spark.executor.ExecutorSide;
 import io.millrace.spark.read.Range;
 import io.millrace.spark.read.Reader;
@@ -103,7 +103,7 @@ public final class UcxShuffleManager extends SortShuffleManager {
     ReadOptions options = ReadOptions.of(SparkEnv.get().conf(), codec());
     if (options.oldFetchProtocol()) {
       // Its map ids repeat across attempts, so a cached file could belong to another attempt.
-      executor.requireFallback(NettyRule.OLD_FETCH_PROTOCOL.reason());
+      executor.requireFallback(CarrierRule.OLD_FETCH_PROTOCOL.reason());
       return super.getReader(
           handle, startMapIndex, endMapIndex, startPartition, endPartition, context, metrics);
     }

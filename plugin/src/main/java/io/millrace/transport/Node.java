@@ -1,46 +1,53 @@
 package io.millrace.transport;
 
 import io.millrace.config.Settings;
+import io.millrace.connection.Carrier;
 import io.millrace.connection.ConnectionManager;
 import io.millrace.connection.Identity;
 import io.millrace.connection.LoopContext;
 import io.millrace.fetch.Fetcher;
-import io.millrace.membership.Directory;
 import io.millrace.membership.Heartbeat;
 import io.millrace.membership.Phase;
 import io.millrace.memory.Arena;
 import io.millrace.metrics.Metrics;
 import io.millrace.serve.BlockStore;
 import io.millrace.serve.Server;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
-/** One peer's server, fetcher and heartbeat, on a platform. No method blocks. */
+/** One peer's server, fetcher and heartbeats, on a platform. No method blocks. */
 final class Node {
   private final Platform platform;
-  private final Heartbeat heartbeat;
+  private final List<Heartbeat> heartbeats;
   private final CompletableFuture<Server> server;
-  private final CompletableFuture<ConnectionManager> connections;
+  private final CompletableFuture<Map<Carrier, ConnectionManager>> connections;
   private final CompletableFuture<Fetcher> fetcher;
 
+  /** The carriers share an incarnation. UCX, if it is among them, comes first. */
   Node(
       Platform platform,
-      Identity self,
+      List<Attachment> carriers,
       Settings settings,
-      Directory directory,
       BlockStore store,
       Metrics metrics) {
     this.platform = platform;
-    this.heartbeat = new Heartbeat(directory, self.descriptor());
+    this.heartbeats =
+        carriers.stream()
+            .map(each -> new Heartbeat(each.directory(), each.self().descriptor()))
+            .toList();
+    Identity self = carriers.get(0).self();
     LoopContext serving =
-        new LoopContext(self, settings, platform.servingLoop(), platform.arena().serving(), metrics);
+        new LoopContext(
+            self, settings, platform.servingLoop(), platform.arena().serving(), metrics);
     LoopContext fetching =
-        new LoopContext(self, settings, platform.fetchingLoop(), platform.arena().fetching(), metrics);
-    server = serving.loop().call(() -> startServing(serving, store));
-    connections =
-        fetching.loop().call(() -> new ConnectionManager(fetching, platform.dialer(), directory));
+        new LoopContext(
+            self, settings, platform.fetchingLoop(), platform.arena().fetching(), metrics);
+    server = serving.loop().call(() -> startServing(serving, carriers, store));
+    connections = fetching.loop().call(() -> connect(fetching, carriers));
     fetcher =
-        connections.thenApplyAsync(manager -> new Fetcher(fetching, manager), fetching.loop());
+        connections.thenApplyAsync(managers -> new Fetcher(fetching, managers), fetching.loop());
   }
 
   /** Completes when the node serves, has said so, and can fetch. */
@@ -56,11 +63,11 @@ final class Node {
             platform.servingLoop());
     return served.thenCombineAsync(
         connections,
-        (half, manager) ->
+        (half, managers) ->
             new State(
                 arena.fetching().windowsInUse(),
                 half.servingWindowsInUse(),
-                manager.state(),
+                managers.values().stream().flatMap(each -> each.state().stream()).toList(),
                 half.readers()),
         platform.fetchingLoop());
   }
@@ -74,17 +81,31 @@ final class Node {
         .thenComposeAsync(
             serving -> {
               serving.drain(() -> drained.complete(null));
-              heartbeat.enter(Phase.DRAINING);
+              enter(Phase.DRAINING);
               return drained;
             },
             platform.servingLoop())
-        .thenRun(() -> heartbeat.enter(Phase.LEFT));
+        .thenRun(() -> enter(Phase.LEFT));
   }
 
-  private Server startServing(LoopContext context, BlockStore store) {
-    Server started = new Server(context, platform.port(), store, platform.lookups(), platform.reads());
-    heartbeat.enter(Phase.READY);
-    context.loop().repeat(Heartbeat.interval(context.settings()), heartbeat::beat);
+  private Server startServing(LoopContext context, List<Attachment> carriers, BlockStore store) {
+    Server started = new Server(context, store, platform.lookups(), platform.reads());
+    carriers.forEach(each -> each.serve(started.acceptor()));
+    enter(Phase.READY);
+    context
+        .loop()
+        .repeat(Heartbeat.interval(context.settings()), () -> heartbeats.forEach(Heartbeat::beat));
     return started;
+  }
+
+  private static Map<Carrier, ConnectionManager> connect(
+      LoopContext context, List<Attachment> carriers) {
+    Map<Carrier, ConnectionManager> managers = new EnumMap<>(Carrier.class);
+    carriers.forEach(each -> managers.put(each.carrier(), each.connections(context)));
+    return managers;
+  }
+
+  private void enter(Phase phase) {
+    heartbeats.forEach(each -> each.enter(phase));
   }
 }

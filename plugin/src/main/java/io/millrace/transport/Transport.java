@@ -21,25 +21,25 @@ import org.slf4j.Logger;
 public final class Transport implements AutoCloseable {
   private static final Logger LOG = Loggers.of(Transport.class);
 
-  private final UcxPlatform platform;
+  private final RealPlatform platform;
   private final Node node;
   private final Fetcher fetcher;
-  private final Descriptor descriptor;
+  private final List<Descriptor> descriptors;
   private final Metrics metrics;
   private final Duration patience;
   private boolean closed;
 
   Transport(
-      UcxPlatform platform,
+      RealPlatform platform,
       Node node,
       Fetcher fetcher,
-      Descriptor descriptor,
+      List<Descriptor> descriptors,
       Metrics metrics,
       Duration patience) {
     this.platform = platform;
     this.node = node;
     this.fetcher = fetcher;
-    this.descriptor = descriptor;
+    this.descriptors = descriptors;
     this.metrics = metrics;
     this.patience = patience;
   }
@@ -51,22 +51,29 @@ public final class Transport implements AutoCloseable {
 
   /** Starts to fetch blocks from a peer, connecting if need be. An empty list only connects. */
   public Fetch fetch(String peer, List<BlockId> blocks) {
-    return fetch(peer, blocks, Pace.FULL);
+    return fetch(peer, blocks, 0, Pace.FULL);
   }
 
+  /** {@code estimate} is a guess at the blocks' bytes. */
   @Internal
-  public Fetch fetch(String peer, List<BlockId> blocks, Pace pace) {
-    return fetcher.submit(peer, blocks, pace);
+  public Fetch fetch(String peer, List<BlockId> blocks, long estimate, Pace pace) {
+    return fetcher.submit(peer, blocks, estimate, pace);
   }
 
   /** Like {@link #fetch}, but brings only the first window until the handle is first polled. */
   public Fetch prefetch(String peer, List<BlockId> blocks) {
-    return fetch(peer, blocks, Pace.PREFETCH);
+    return fetch(peer, blocks, 0, Pace.PREFETCH);
   }
 
   /** What others need to reach this peer. */
   public Descriptor descriptor() {
-    return descriptor;
+    return descriptors.get(0);
+  }
+
+  /** One for each carrier, UCX's first. */
+  @Internal
+  public List<Descriptor> descriptors() {
+    return descriptors;
   }
 
   public Metrics metrics() {

@@ -1,5 +1,6 @@
 package io.millrace.transport;
 
+import io.millrace.api.Internal;
 import io.millrace.api.PublicApi;
 import io.millrace.config.Settings;
 import io.millrace.connection.Identity;
@@ -10,7 +11,10 @@ import io.millrace.membership.Directory;
 import io.millrace.membership.StaticDirectory;
 import io.millrace.memory.BufferKind;
 import io.millrace.metrics.Metrics;
+import io.millrace.rpc.RpcNetwork;
 import io.millrace.serve.BlockStore;
+import io.millrace.wire.Bytes;
+import io.millrace.wire.Digest;
 import io.millrace.wire.Header;
 import io.millrace.wire.Limits;
 import java.io.IOException;
@@ -19,9 +23,11 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -40,6 +46,9 @@ public final class TransportBuilder {
   private BlockStore store = BlockStore.of(Map.of());
   private @Nullable Secret secret;
   private Metrics metrics = new Metrics();
+  private @Nullable NettyCarrier netty;
+
+  private record NettyCarrier(RpcNetwork network, Directory directory) {}
 
   TransportBuilder(String name) {
     this.name = checked("A peer's name", name);
@@ -100,17 +109,40 @@ public final class TransportBuilder {
     return this;
   }
 
+  /** Adds the Netty carrier. The caller closes the network, after the transport. */
+  @Internal
+  public TransportBuilder netty(RpcNetwork network, Directory itsDirectory) {
+    this.netty = new NettyCarrier(network, itsDirectory);
+    return this;
+  }
+
   /**
    * Loads UCX, publishes the peer and starts to serve.
    *
    * @throws IOException if UCX or the directory is unusable, naming the cause and the cure
    */
   public Transport start() throws IOException {
-    InetAddress address = host == null ? InetAddress.getLocalHost() : host;
-    UcxPlatform platform = UcxPlatform.open(settings, address);
+    InetAddress address = address();
+    UcxPlatform ucx = UcxPlatform.open(settings, address);
+    return startOn(ucx.platform(), ucx, address);
+  }
+
+  /** As {@link #start}, with the Netty carrier alone. */
+  @Internal
+  public Transport startWithoutUcx() throws IOException {
+    InetAddress address = address();
+    return startOn(RealPlatform.withoutUcx(settings), null, address);
+  }
+
+  private InetAddress address() throws IOException {
+    return host == null ? InetAddress.getLocalHost() : host;
+  }
+
+  private Transport startOn(RealPlatform platform, @Nullable UcxPlatform ucx, InetAddress address)
+      throws IOException {
     Transport transport = null;
     try {
-      transport = start(platform, address);
+      transport = join(platform, ucx, address);
       return transport;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -124,30 +156,58 @@ public final class TransportBuilder {
     }
   }
 
-  private Transport start(UcxPlatform platform, InetAddress address)
+  private Transport join(RealPlatform platform, @Nullable UcxPlatform ucx, InetAddress address)
       throws InterruptedException, ExecutionException, TimeoutException {
-    Descriptor descriptor =
-        new Descriptor(
-            name,
-            // Not getHostName, which may wait for DNS.
-            new InetSocketAddress(address, 0).getHostString(),
-            INCARNATIONS.nextLong(),
-            Header.VERSION,
-            Base64.getEncoder().encodeToString(platform.port().address().toArray()),
-            platform.port().digest());
-    // Long, because a start that fails is not tried again, and the directory may be in a pause.
-    Duration patience = settings.get(Settings.TIMEOUT).multipliedBy(10);
-    int number = directory.publish(descriptor).get(patience.toMillis(), TimeUnit.MILLISECONDS);
-    Node node =
-        new Node(
-            platform,
-            new Identity(application, descriptor, number, secret),
-            settings,
-            directory,
-            store,
-            metrics);
-    Fetcher fetcher = node.started().get(patience.toMillis(), TimeUnit.MILLISECONDS);
-    return new Transport(platform, node, fetcher, descriptor, metrics, patience);
+    long incarnation = INCARNATIONS.nextLong();
+    List<Attachment> carriers = new ArrayList<>();
+    if (ucx != null) {
+      Descriptor self = describe(address, incarnation, ucx.port().address(), ucx.port().digest());
+      carriers.add(
+          new Attachment.Ucx(publish(self, directory), directory, ucx.port(), ucx.dialer()));
+    }
+    if (netty != null) {
+      Digest digest =
+          new Digest(
+              new TreeMap<>(
+                  Map.of(
+                      Settings.WINDOW_SIZE.key(), settings.get(Settings.WINDOW_SIZE).toString())));
+      Descriptor self = describe(address, incarnation, netty.network().address(), digest);
+      carriers.add(
+          new Attachment.Netty(
+              publish(self, netty.directory()), netty.directory(), netty.network()));
+    }
+    Node node = new Node(platform, carriers, settings, store, metrics);
+    Fetcher fetcher = node.started().get(patience().toMillis(), TimeUnit.MILLISECONDS);
+    return new Transport(
+        platform,
+        node,
+        fetcher,
+        carriers.stream().map(each -> each.self().descriptor()).toList(),
+        metrics,
+        patience());
+  }
+
+  private Descriptor describe(
+      InetAddress address, long incarnation, Bytes reachedAt, Digest digest) {
+    return new Descriptor(
+        name,
+        // Not getHostName, which may wait for DNS.
+        new InetSocketAddress(address, 0).getHostString(),
+        incarnation,
+        Header.VERSION,
+        Base64.getEncoder().encodeToString(reachedAt.toArray()),
+        digest);
+  }
+
+  private Identity publish(Descriptor self, Directory where)
+      throws InterruptedException, ExecutionException, TimeoutException {
+    int number = where.publish(self).get(patience().toMillis(), TimeUnit.MILLISECONDS);
+    return new Identity(application, self, number, secret);
+  }
+
+  /** Long, because a start that fails is not tried again, and the directory may be in a pause. */
+  private Duration patience() {
+    return settings.get(Settings.TIMEOUT).multipliedBy(10);
   }
 
   private static String checked(String what, String text) {

@@ -2,6 +2,7 @@ package io.millrace.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.memory.Payload;
 import io.millrace.wire.schema.Block;
 import io.millrace.wire.schema.Failure;
 import io.millrace.wire.schema.Hello;
@@ -11,7 +12,6 @@ import io.millrace.wire.schema.RequestedSlice;
 import io.millrace.wire.schema.Token;
 import io.millrace.wire.schema.TransferRequest;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -46,17 +46,14 @@ public final class Decoder {
     }
   }
 
-  /** Reads the metadata that leads a first window, and moves the position past it. */
-  public static Message.MetadataResponse readLead(ByteBuffer window) throws ProtocolException {
-    int room = window.remaining() - Integer.BYTES;
-    int length = room < 0 ? -1 : window.slice().order(ByteOrder.LITTLE_ENDIAN).getInt();
+  /** Takes the metadata off the start of a first window. */
+  public static Message.MetadataResponse readLead(Payload window) throws ProtocolException {
+    int room = Math.min(window.size() - Integer.BYTES, Limits.CONTROL_BYTES);
+    int length = room < 0 ? -1 : Integer.reverseBytes(window.take(Integer.BYTES).getInt());
     if (length < 0 || length > room) {
       throw new ProtocolException("a first window without its metadata");
     }
-    int start = window.position() + Integer.BYTES;
-    window.position(start + length);
-    return (Message.MetadataResponse)
-        read(MessageType.METADATA_RESPONSE, window.slice(start, length));
+    return (Message.MetadataResponse) read(MessageType.METADATA_RESPONSE, window.take(length));
   }
 
   private static Message hello(Hello hello) {

@@ -23,9 +23,13 @@ public final class Encoder {
 
   /** Appends a message's body. */
   public static void write(Message message, ByteBuffer target) {
+    target.put(encode(message));
+  }
+
+  public static ByteBuffer encode(Message message) {
     FlatBufferBuilder out = new FlatBufferBuilder(INITIAL_BYTES);
     out.finish(table(out, message));
-    target.put(out.dataBuffer());
+    return out.dataBuffer();
   }
 
   /** Appends the metadata that leads a first window, behind its length. */

@@ -29,13 +29,19 @@ public final class Cluster {
 
   public final World world;
   public final Network network;
+  public final SimRpc rpc;
   public final Driver driver;
+
+  /** The directory of the Netty carrier. */
+  public final Driver nettyDriver;
 
   private final List<SimPeer> peers = new ArrayList<>();
 
   public Cluster(long seed) {
     world = new World(seed);
     network = new Network(world);
+    rpc = new SimRpc(network);
+    nettyDriver = new Driver(world, Settings.defaults());
     driver = new Driver(world, Settings.defaults());
   }
 
@@ -62,6 +68,7 @@ public final class Cluster {
 
   public void kill(SimPeer peer) {
     network.kill(peer.process());
+    rpc.onDeathOf(peer.process());
   }
 
   /** Runs until the readings have ended, and fails if one hangs. */
@@ -90,6 +97,7 @@ public final class Cluster {
       if (!peer.process().isDead()) {
         State state = peer.state();
         assertThat(state.windowsInUse()).as("%s", state).isZero();
+        assertThat(rpc.buffersHeldBy(peer.process())).as("buffers of the network").isZero();
         assertThat(state.readers()).allMatch(reader -> reader.outstanding() == 0);
         assertThat(state.peers())
             .flatMap(PeerState::lanes)

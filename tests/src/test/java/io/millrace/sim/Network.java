@@ -45,6 +45,9 @@ public final class Network {
   /** How long the fabric keeps the window of a receive that was cancelled. */
   Duration cancelling = Duration.ZERO;
 
+  /** What UCX would report for each link. */
+  String transport = "tcp/simulated";
+
   Network(World world) {
     this.world = world;
   }

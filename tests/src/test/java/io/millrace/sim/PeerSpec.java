@@ -1,6 +1,7 @@
 package io.millrace.sim;
 
 import io.millrace.config.Settings;
+import io.millrace.connection.Carrier;
 import io.millrace.connection.Secret;
 import io.millrace.membership.Directory;
 import io.millrace.serve.BlockStore;
@@ -9,7 +10,9 @@ import io.millrace.wire.Bytes;
 import io.millrace.wire.Digest;
 import io.millrace.wire.Header;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +21,7 @@ public final class PeerSpec {
   /** Small, so that runs are quick, yet large enough for the metadata of a full request. */
   public static final int WINDOW = 48 * 1024;
 
+  public Set<Carrier> carriers = EnumSet.of(Carrier.UCX);
   public String application = "app";
   public @Nullable Secret secret;
   public Digest digest = new Digest(new TreeMap<>(Map.of("the UCX version", "1.18.1")));

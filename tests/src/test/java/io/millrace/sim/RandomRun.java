@@ -3,10 +3,12 @@ package io.millrace.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.config.Settings;
+import io.millrace.connection.Carrier;
 import io.millrace.connection.Secret;
 import io.millrace.fetch.Outcome;
 import io.millrace.fetch.Pace;
 import io.millrace.membership.Descriptor;
+import io.millrace.metrics.Counter;
 import io.millrace.testing.LogWatcher;
 import io.millrace.testing.PatternBlocks;
 import io.millrace.transport.SimPeer;
@@ -16,6 +18,7 @@ import io.millrace.wire.Cause;
 import io.millrace.wire.Limits;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +40,9 @@ final class RandomRun {
   private final Settings settings;
   private final @Nullable Secret secret;
 
+  /** What each peer may have. Any two of these have a carrier in common. */
+  private final List<Set<Carrier>> carriers;
+
   /** A harmless run has only delay, duplication and cancellation, and so no fetch may fail. */
   private final boolean harmless;
 
@@ -46,6 +52,13 @@ final class RandomRun {
     random = world.random();
     harmless = world.chance(0.3);
     secret = world.chance(0.2) ? new Secret(new byte[] {1, 2, 3}) : null;
+    Set<Carrier> both = EnumSet.allOf(Carrier.class);
+    Set<Carrier> netty = EnumSet.of(Carrier.NETTY);
+    Set<Carrier> ucx = EnumSet.of(Carrier.UCX);
+    carriers =
+        any(
+            List.of(
+                List.of(ucx), List.of(ucx), List.of(netty), List.of(both), List.of(both, netty)));
     settings =
         Settings.of(
             Map.of(
@@ -63,6 +76,7 @@ final class RandomRun {
         harmless || world.chance(0.5) ? 0 : random.nextDouble(0.03),
         world.chance(0.5) ? 0 : random.nextDouble(0.2));
     cluster.driver.setLoss(harmless ? 0 : random.nextDouble(0.3));
+    cluster.nettyDriver.setLoss(harmless ? 0 : random.nextDouble(0.3));
     for (int step = 4 + random.nextInt(16); step > 0; step--) {
       world.run(world.upTo(world.chance(0.05) ? Duration.ofSeconds(15) : Duration.ofMillis(20)));
       if (!harmless && world.chance(0.25)) {
@@ -81,12 +95,18 @@ final class RandomRun {
     return readings;
   }
 
+  /** The sum for the peers that live at the end. */
+  long count(Counter counter) {
+    return peers.stream().mapToLong(peer -> peer.count(counter)).sum();
+  }
+
   private SimPeer start(String name, @Nullable Bytes address) {
     return cluster.start(
         name,
         spec -> {
           spec.settings = settings;
           spec.secret = secret;
+          spec.carriers = any(carriers);
           spec.address = address;
           // Small pools starve, and only large ones have offers kept in hand.
           spec.windows = world.chance(0.6) ? 7 + random.nextInt(12) : 64;
@@ -137,11 +157,12 @@ final class RandomRun {
   private void strike() {
     int victim = random.nextInt(peers.size());
     SimPeer peer = peers.get(victim);
-    switch (random.nextInt(5)) {
+    switch (random.nextInt(6)) {
       case 0 -> cluster.network.breakAnyLink();
       case 1 -> peer.process().freeze(world.upTo(Duration.ofSeconds(20)));
       case 2 -> cluster.driver.process().freeze(world.upTo(Duration.ofSeconds(20)));
       case 3 -> restart(victim);
+      case 4 -> cluster.rpc.breakAny();
       default -> {
         CompletableFuture<Void> left = peer.leave();
         assertThat(world.runUntil(left::isDone, Cluster.PATIENCE)).as("draining ends").isTrue();
@@ -179,6 +200,7 @@ final class RandomRun {
   private void recover() {
     cluster.network.setFaults(Duration.ofMillis(1), 0, 0);
     cluster.driver.setLoss(0);
+    cluster.nettyDriver.setLoss(0);
     SimPeer reader = any(peers);
     String server = any(peers).descriptor().name();
     for (int attempt = 0; ; attempt++) {

@@ -49,7 +49,7 @@ final class SimLink implements Link {
 
   @Override
   public Set<String> transports() {
-    return Set.of("simulated");
+    return Set.of(network.transport);
   }
 
   @Override

@@ -2,7 +2,9 @@ package io.millrace.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.metrics.Counter;
 import io.millrace.testing.LogWatcher;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
@@ -20,10 +22,20 @@ class SimulationTest {
     Map<String, Integer> outcomes = new TreeMap<>();
     for (long seed = FIRST; seed < FIRST + SEEDS; seed++) {
       try {
-        for (Reading reading : new RandomRun(seed).run()) {
+        RandomRun run = new RandomRun(seed);
+        for (Reading reading : run.run()) {
           String unfailed = reading.isDone() ? "DONE" : "UNREAD";
           outcomes.merge(
               reading.failure().map(f -> f.cause().name()).orElse(unfailed), 1, Integer::sum);
+        }
+        for (Counter counter :
+            List.of(
+                Counter.CARRIER_CHANGES,
+                Counter.CONNECTIONS_OPENED,
+                Counter.NETTY_CARRIER_CONNECTIONS_FAILED)) {
+          if (run.count(counter) > 0) {
+            outcomes.merge(counter.name(), 1, Integer::sum);
+          }
         }
       } catch (AssertionError | RuntimeException e) {
         throw new AssertionError(
@@ -33,12 +45,16 @@ class SimulationTest {
       }
       LogWatcher.clear();
     }
-    System.out.printf("%d seeds from %d; fetches by outcome: %s%n", SEEDS, FIRST, outcomes);
+    System.out.printf(
+        "%d seeds from %d; fetches by outcome, and runs by counter: %s%n", SEEDS, FIRST, outcomes);
     if (SEEDS >= 1000) {
       assertThat(outcomes)
           .as("the faults really strike")
           .containsKeys(
               "DONE",
+              "CARRIER_CHANGES",
+              "CONNECTIONS_OPENED",
+              "NETTY_CARRIER_CONNECTIONS_FAILED",
               "CANCELLED",
               "BLOCK_MISSING",
               "CONNECTION_LOST",

@@ -3,9 +3,8 @@ package io.millrace.transport;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.connection.Carrier;
 import io.millrace.connection.Identity;
-import io.millrace.fabric.Dialer;
-import io.millrace.fabric.Port;
 import io.millrace.fetch.Pace;
 import io.millrace.loop.Loop;
 import io.millrace.membership.Descriptor;
@@ -20,6 +19,7 @@ import io.millrace.sim.SimProcess;
 import io.millrace.wire.BlockId;
 import io.millrace.wire.Bytes;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -28,13 +28,7 @@ import java.util.concurrent.Executor;
 /** A real {@link Node} on a simulated platform. */
 public final class SimPeer {
   private record Simulated(
-      Arena arena,
-      Loop servingLoop,
-      Port port,
-      Loop fetchingLoop,
-      Dialer dialer,
-      Executor lookups,
-      Executor reads)
+      Arena arena, Loop servingLoop, Loop fetchingLoop, Executor lookups, Executor reads)
       implements Platform {}
 
   private final Cluster cluster;
@@ -58,22 +52,37 @@ public final class SimPeer {
             Base64.getEncoder().encodeToString(address.toArray()),
             spec.digest);
     Directory directory = spec.directory != null ? spec.directory : cluster.driver;
-    node =
-        new Node(
-            new Simulated(
-                arena,
-                process,
-                cluster.network.listen(process, address),
-                process,
-                cluster.network.dialer(process),
-                process.threads(() -> Duration.ofMillis(1)),
-                process.threads(() -> spec.slowestRead)),
-            new Identity(
-                spec.application, descriptor, directory.publish(descriptor).join(), spec.secret),
-            spec.settings,
-            directory,
-            spec.store,
-            metrics);
+    List<Attachment> carriers = new ArrayList<>();
+    if (spec.carriers.contains(Carrier.UCX)) {
+      carriers.add(
+          new Attachment.Ucx(
+              publish(spec, directory),
+              directory,
+              cluster.network.listen(process, address),
+              cluster.network.dialer(process)));
+    } else {
+      cluster.driver.registry().publishWithoutUcx(name, "it has only the Netty carrier");
+    }
+    if (spec.carriers.contains(Carrier.NETTY)) {
+      carriers.add(
+          new Attachment.Netty(
+              publish(spec, cluster.nettyDriver),
+              cluster.nettyDriver,
+              cluster.rpc.join(process, address)));
+    }
+    Platform platform =
+        new Simulated(
+            arena,
+            process,
+            process,
+            process.threads(() -> Duration.ofMillis(1)),
+            process.threads(() -> spec.slowestRead));
+    node = new Node(platform, carriers, spec.settings, spec.store, metrics);
+  }
+
+  private Identity publish(PeerSpec spec, Directory directory) {
+    return new Identity(
+        spec.application, descriptor, directory.publish(descriptor).join(), spec.secret);
   }
 
   public SimProcess process() {
@@ -95,7 +104,8 @@ public final class SimPeer {
 
   /** Fetches, and reads nothing until the reading is started. */
   public Reading open(String peer, List<BlockId> blocks, Pace pace) {
-    return new Reading(process, await(node.started()).submit(peer, blocks, pace), blocks);
+    long estimate = blocks.stream().mapToLong(BlockId::mapId).sum();
+    return new Reading(process, await(node.started()).submit(peer, blocks, estimate, pace), blocks);
   }
 
   public boolean hasStarted() {

@@ -3,6 +3,7 @@ package io.millrace.wire;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
+import io.millrace.memory.Payload;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -71,7 +72,7 @@ class DecoderFuzzTest {
   private Decoding writeValid() {
     if (random.nextInt(10) == 0) {
       Encoder.writeLead(messages.metadata(), scratch.clear());
-      return Decoder::readLead;
+      return bytes -> Decoder.readLead(Payload.onHeap(bytes));
     }
     Message message = messages.next();
     Encoder.write(message, scratch.clear());

@@ -4,6 +4,7 @@ import static io.millrace.wire.RandomMessages.encode;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.memory.Payload;
 import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.Random;
@@ -29,9 +30,10 @@ class MessagesTest {
     Encoder.writeLead(metadata, window);
     window.putLong(seed).flip();
 
-    assertThat(Decoder.readLead(window)).isEqualTo(metadata);
-    assertThat(window.getLong()).isEqualTo(seed);
-    assertThat(window.hasRemaining()).isFalse();
+    Payload payload = Payload.onHeap(window);
+    assertThat(Decoder.readLead(payload)).isEqualTo(metadata);
+    assertThat(payload.take(Long.BYTES).getLong()).isEqualTo(seed);
+    assertThat(payload.size()).isZero();
   }
 
   @Test

@@ -7,14 +7,17 @@ import io.millrace.bench.plans.Answer;
 import io.millrace.bench.plans.Inspection;
 import io.millrace.bench.plans.Outline;
 import io.millrace.bench.plans.PlanReader;
+import io.millrace.metrics.Counter;
 import io.millrace.spark.UcxShuffleManager;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.concurrent.TimeoutException;
@@ -27,6 +30,7 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The process of one variant's driver. It reads lines of JSON, a {@link Setup} and then requests,
@@ -51,6 +55,10 @@ final class Driver {
   private final Sessions sessions;
   private final SparkContext context;
   private int cleanedShuffles;
+  private @Nullable Kept kept;
+
+  /** A shuffle that stays from round to round. */
+  private record Kept(Job job, ReduceStage stage) {}
 
   private Driver(Setup setup) throws IOException, InterruptedException {
     SparkConf conf = new SparkConf();
@@ -95,8 +103,16 @@ final class Driver {
   private Object serve(Request request) throws TimeoutException {
     Job job = request.job();
     SparkSession spark = sessions.of(job);
+    if (kept != null && !kept.job().equals(job)) {
+      kept = null;
+      deleteShuffles();
+    }
+    if (kept == null && ReduceStage.isOne(job.workload())) {
+      kept = new Kept(job, job.reduceStage(spark));
+      kept.stage().run();
+    }
     return switch (request.kind()) {
-      case MEASURE -> measure(() -> job.run(spark));
+      case MEASURE -> measure(kept == null ? () -> job.run(spark) : kept.stage()::run);
       case INSPECT -> inspect(Tpcds.query(spark, job.query()));
       case INSPECT_WITHOUT_TIES -> inspect(Tpcds.queryWithoutTies(spark, job.query()));
     };
@@ -126,7 +142,9 @@ final class Driver {
   private Sample finish(TaskTotals totals, String answer, double seconds) throws TimeoutException {
     awaitDroppedStages();
     context.removeSparkListener(totals);
-    deleteShuffles();
+    if (kept == null) {
+      deleteShuffles();
+    }
     return totals.sample(answer, seconds, transport());
   }
 
@@ -164,7 +182,15 @@ final class Driver {
   }
 
   private static Iterator<String> transportsOfThisExecutor() {
-    return ((UcxShuffleManager) SparkEnv.get().shuffleManager())
-        .transportState().stream().flatMap(state -> state.transports().stream()).iterator();
+    UcxShuffleManager manager = (UcxShuffleManager) SparkEnv.get().shuffleManager();
+    if (manager.metrics().get(Counter.CARRIER_CHANGES) + manager.metrics().get(Counter.FALLBACKS)
+        > 0) {
+      throw new IllegalStateException("A carrier has failed, which spoils the timing.");
+    }
+    List<String> used = new ArrayList<>(manager.metrics().transports());
+    if (manager.metrics().get(Counter.NETTY_CARRIER_BYTES_READ) > 0) {
+      used.add("netty-carrier");
+    }
+    return used.iterator();
   }
 }

@@ -30,7 +30,12 @@ record Job(Workload workload, String query, Inputs inputs) {
       case MANY_PARTITIONS -> Synthetic.repartition(spark, rows(8_000_000), 20, 10_000);
       case SKEW -> Synthetic.skew(spark, rows(32_000_000));
       case HUGE_ROWS -> Synthetic.hugeRows(spark, rows(64));
+      case REDUCE_1K, REDUCE_16K, REDUCE_256K, REDUCE_4M -> reduceStage(spark).run();
     };
+  }
+
+  ReduceStage reduceStage(SparkSession spark) {
+    return new ReduceStage(spark, workload, inputs.scale());
   }
 
   private long rows(long full) {

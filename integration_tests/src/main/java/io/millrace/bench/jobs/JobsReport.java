@@ -101,7 +101,9 @@ final class JobsReport implements Closeable {
       double bytes = writtenBytes(samples);
       String written = decimal(bytes / 1e6);
       String fewer =
-          stock == null || variant == Variant.STOCK ? "" : decimal(writtenBytes(stock) / bytes);
+          stock == null || variant == Variant.STOCK || bytes == 0
+              ? ""
+              : decimal(writtenBytes(stock) / bytes);
       String remote = median(samples, sample -> sample.remoteBytes() / 1e6);
       String direct = median(samples, sample -> sample.directBytes() / 1e6);
       String transport = samples.get(samples.size() - 1).transport();

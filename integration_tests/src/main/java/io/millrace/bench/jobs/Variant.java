@@ -17,6 +17,9 @@ enum Variant {
   READER_ONLY,
   /** Another build of Millrace, that of {@code --other-jar}: for before and after in one run. */
   OTHER_JAR,
+  /** Millrace, with every remote byte over UCX. */
+  UCX,
+  NETTY_CARRIER,
   MILLRACE;
 
   Map<String, String> settings(Map<String, String> tuning) {
@@ -24,9 +27,8 @@ enum Variant {
     if (this == TUNED || this == UNCOMPRESSED) {
       settings.putAll(tuning);
     }
-    if (this == READER_ONLY || this == OTHER_JAR || this == MILLRACE) {
+    if (compareTo(READER_ONLY) >= 0) {
       settings.put("spark.shuffle.manager", UcxShuffleManager.class.getName());
-      settings.put(Settings.FALLBACK_ENABLED.key(), "false");
     } else {
       settings.put("spark.shuffle.manager", "sort");
     }
@@ -34,6 +36,10 @@ enum Variant {
       settings.put("spark.shuffle.compress", "false");
     } else if (this == READER_ONLY) {
       settings.put(Settings.PREFIX + "writer.enabled", "false");
+    } else if (this == UCX) {
+      settings.put(Settings.FALLBACK_ENABLED.key(), "false");
+    } else if (this == NETTY_CARRIER) {
+      settings.put(Settings.CARRIER.key(), "netty");
     }
     return settings;
   }

@@ -18,7 +18,11 @@ enum Workload {
   TABLE,
   MANY_PARTITIONS,
   SKEW,
-  HUGE_ROWS;
+  HUGE_ROWS,
+  REDUCE_1K,
+  REDUCE_16K,
+  REDUCE_256K,
+  REDUCE_4M;
 
   List<Job> jobs(Inputs inputs) {
     List<String> queries =

@@ -15,6 +15,8 @@ import java.util.regex.Pattern;
 /** The paths that the benchmark compares. */
 public enum PathName {
   NETTY,
+  MILLRACE,
+  NETTY_CARRIER,
   UCX_TCP,
   UCX_SHM;
 
@@ -31,12 +33,21 @@ public enum PathName {
     Map<String, String> own = new HashMap<>(configuration);
     own.put(Settings.SHARED_MEMORY.key(), Boolean.toString(this == UCX_SHM));
     own.put(Settings.DEVICES.key(), device.getName());
+    if (this == NETTY_CARRIER) {
+      own.put(Settings.CARRIER.key(), "netty");
+    }
     return Settings.of(own);
+  }
+
+  public boolean isUcxAlone() {
+    return this == UCX_TCP || this == UCX_SHM;
   }
 
   public DataPath open(Map<String, String> configuration, InetAddress host) throws IOException {
     return switch (this) {
       case NETTY -> new NettyPath(configuration, host);
+      case MILLRACE, NETTY_CARRIER ->
+          new CarriersPath(toString(), configuration, settings(configuration, host), host);
       case UCX_TCP -> new UcxPath(toString(), TCP, settings(configuration, host), host);
       case UCX_SHM -> new UcxPath(toString(), SHARED_MEMORY, settings(configuration, host), host);
     };

@@ -28,7 +28,8 @@ public final class Comparison {
     this.ours = ours;
   }
 
-  public static Comparison of(LoopContext stock, LoopContext millrace, int reruns) throws IOException {
+  public static Comparison of(LoopContext stock, LoopContext millrace, int reruns)
+      throws IOException {
     Comparison comparison = new Comparison(stock.run(false), millrace.run(false));
     comparison.compareAnswers(stock, millrace);
     comparison.comparePlans(stock, reruns);

@@ -24,7 +24,7 @@ public record OneSided(boolean timesPut, RmaInitiator initiator, int blockBytes,
 
   /** The scenario rma-put or rma-get, on those of the paths that are UCX's. */
   public static Scenario scenario(boolean timesPut, Options options, List<PathName> paths) {
-    List<PathName> ucx = paths.stream().filter(path -> path != PathName.NETTY).toList();
+    List<PathName> ucx = paths.stream().filter(PathName::isUcxAlone).toList();
     String name = timesPut ? "rma-put" : "rma-get";
     return new Scenario(name, true, rig -> run(rig, name, timesPut, options, ucx));
   }

@@ -12,7 +12,9 @@ final class Decoding(spark: SparkStreams, val task: TaskContext = SparkStreams.n
     extends AutoCloseable {
   private var slices: Iterator[SliceCursor => Unit] = Iterator.empty
   private val source = new BlockSource {
-    override def next(slice: SliceCursor): Boolean = slices.hasNext && { slices.next()(slice); true }
+    override def next(slice: SliceCursor): Boolean = slices.hasNext && {
+      slices.next()(slice); true
+    }
     override def close(): Unit = ()
   }
   private val options = ReadOptions.of(spark.conf, spark.codec)

@@ -1,16 +1,13 @@
 package io.millrace.fabric.ucx;
 
-import java.util.Optional;
 import io.millrace.config.Ports;
 import io.millrace.config.Settings;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.openucx.jucx.UcxException;
 import org.openucx.jucx.ucp.UcpWorker;
@@ -26,8 +23,6 @@ final class WorkerPorts {
 
   /** What the user gave UCX directly. 0 means any free port. */
   private static final String INHERITED = System.getenv().getOrDefault(VARIABLE, "0");
-
-
 
   private WorkerPorts() {}
 

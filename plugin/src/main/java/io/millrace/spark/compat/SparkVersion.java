@@ -8,6 +8,7 @@ import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -17,9 +18,13 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.spark.Aggregator;
 import org.apache.spark.Partitioner;
+import org.apache.spark.SecurityManager;
 import org.apache.spark.ShuffleDependency;
+import org.apache.spark.SparkConf;
 import org.apache.spark.TaskContext;
 import org.apache.spark.io.CompressionCodec;
+import org.apache.spark.network.netty.SparkTransportConf$;
+import org.apache.spark.network.util.TransportConf;
 import org.apache.spark.package$;
 import org.apache.spark.scheduler.MapStatus;
 import org.apache.spark.scheduler.MapStatus$;
@@ -75,6 +80,21 @@ public final class SparkVersion {
   /** From Spark 4.1, a setting forces spills by size. */
   public static boolean spillsBySize() {
     return combinesInSorter() && !package$.MODULE$.SPARK_VERSION().startsWith("4.0.");
+  }
+
+  /** Spark 4 brought TLS between executors. */
+  public static boolean hasRpcSsl() {
+    return combinesInSorter();
+  }
+
+  /** The network settings of Spark's block transfer service. Spark 4 added those of TLS. */
+  public static TransportConf shuffleTransportConf(SparkConf conf, SecurityManager security) {
+    int cores = conf.getInt("spark.executor.cores", 0);
+    List<Object> arguments = new ArrayList<>(List.of(conf, "shuffle", cores, Option.empty()));
+    if (hasRpcSsl()) {
+      arguments.add(Option.apply(call(security, "getRpcSSLOptions")));
+    }
+    return (TransportConf) call(SparkTransportConf$.MODULE$, "fromSparkConf", arguments.toArray());
   }
 
   /** The codec that the manager has for shuffles, which it keeps to itself; empty for none. */

@@ -65,12 +65,15 @@ public final class PlainStream extends InputStream {
 
   /** Begins the next stream, once the last was read to its end; false if there is none. */
   public boolean nextStream() {
-    if (foreignSerializer) {
-      abandonBlock();
-    } else if (!atEnd()) {
-      throw Corruption.fail(input, task, new IOException("its records end before its bytes do"));
+    synchronized (source) {
+      task.checkAlive();
+      if (foreignSerializer) {
+        abandonBlock();
+      } else if (!atEnd()) {
+        throw Corruption.fail(input, task, new IOException("its records end before its bytes do"));
+      }
+      return openBlock();
     }
-    return openBlock();
   }
 
   /** Whether this stream has no more bytes. It may have to wait for a block to tell. */
@@ -123,12 +126,15 @@ public final class PlainStream extends InputStream {
   /** Gets more bytes of this stream; false at its end. */
   private boolean fill() {
     while (position == limit && insideBlock) {
-      try {
-        if (!decompress() && shared) {
-          openBlock();
+      synchronized (source) {
+        task.checkAlive();
+        try {
+          if (!decompress() && shared) {
+            openBlock();
+          }
+        } catch (IOException e) {
+          throw Corruption.fail(input, task, e);
         }
-      } catch (IOException e) {
-        throw Corruption.fail(input, task, e);
       }
     }
     return position < limit;
@@ -161,8 +167,6 @@ public final class PlainStream extends InputStream {
     do {
       count = decompressor.fill();
     } while (count == 0);
-    // Once a task has ended, its window may hold another task's bytes.
-    task.checkAlive();
     buffer = decompressor.buffer();
     position = 0;
     limit = Math.max(count, 0);

@@ -1,5 +1,6 @@
 package io.millrace.spark.driver;
 
+import io.millrace.connection.Carrier;
 import io.millrace.log.Loggers;
 import io.millrace.membership.Descriptor;
 import io.millrace.membership.Phase;
@@ -20,20 +21,26 @@ import scala.runtime.BoxedUnit;
 
 /** Answers executors. It has its own thread, so heartbeats never queue behind the scheduler. */
 final class DriverEndpoint implements IsolatedRpcEndpoint {
-  static final String DIRECTORY = "millrace-directory";
-
-  /** A second endpoint, since a backlog of reports must not make healthy executors look dead. */
+  /**
+   * An endpoint of its own, since a backlog of reports must not make healthy executors look dead.
+   */
   static final String REPORTS = "millrace-reports";
 
   private static final Logger LOG = Loggers.of(DriverEndpoint.class);
   private static final int REASONS_KEPT = 100;
 
   private final RpcEnv rpcEnv;
+  private final Carrier carrier;
   private final Registry registry;
   private final Ledger ledger;
   private final Set<String> reasonsSeen = new HashSet<>();
 
-  DriverEndpoint(RpcEnv rpcEnv, Registry registry, Ledger ledger) {
+  static String directoryOf(Carrier carrier) {
+    return carrier == Carrier.UCX ? "millrace-directory" : "millrace-netty-directory";
+  }
+
+  DriverEndpoint(RpcEnv rpcEnv, Carrier carrier, Registry registry, Ledger ledger) {
+    this.carrier = carrier;
     this.rpcEnv = rpcEnv;
     this.registry = registry;
     this.ledger = ledger;
@@ -72,7 +79,7 @@ final class DriverEndpoint implements IsolatedRpcEndpoint {
       }
       case ANNOUNCE ->
           registry.announce(message[1], Long.parseLong(message[2]), Phase.valueOf(message[3]));
-      case WITHOUT_UCX -> withoutUcx(message[1], message[2]);
+      case WITHOUT -> without(message[1], message[2]);
       case REPORT ->
           ledger.accept(
               message[1],
@@ -82,12 +89,13 @@ final class DriverEndpoint implements IsolatedRpcEndpoint {
     return true;
   }
 
-  private void withoutUcx(String executor, String reason) {
+  private void without(String executor, String reason) {
     registry.publishWithoutUcx(executor, reason);
     if (reasonsSeen.size() < REASONS_KEPT && reasonsSeen.add(reason)) {
       LOG.warn(
-          "Executor {} cannot use UCX, nor can any other with the same cause: {}",
+          "Executor {} cannot use {}, nor can any other with the same cause: {}",
           executor,
+          carrier.words(),
           reason);
     }
   }

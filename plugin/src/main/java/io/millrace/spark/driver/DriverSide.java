@@ -1,6 +1,9 @@
 package io.millrace.spark.driver;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.config.Settings;
+import io.millrace.connection.Carrier;
 import io.millrace.log.Loggers;
 import io.millrace.loop.Clock;
 import io.millrace.membership.Listing;
@@ -12,8 +15,10 @@ import io.millrace.spark.report.Ledger;
 import io.millrace.spark.report.Report;
 import io.millrace.spark.report.Summary;
 import io.millrace.spark.ui.Tab;
-import java.util.List;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
@@ -31,22 +36,30 @@ public final class DriverSide {
   private static final Logger LOG = Loggers.of(DriverSide.class);
 
   private final Startup startup = new Startup();
-  private final Registry registry;
+  private final Map<Carrier, Registry> registries = new EnumMap<>(Carrier.class);
   private final Ledger ledger;
   private final boolean hasMaster;
   private final boolean hasExecutors;
-  private final Optional<NettyRule> nettyRule;
+  private final Map<Carrier, String> ruledOut = new EnumMap<>(Carrier.class);
   private boolean listening;
   private boolean started;
 
   /** {@code own} is what tasks have read in this process. */
   public DriverSide(SparkConf conf, Settings settings, Supplier<Report> own) {
-    registry = new Registry(settings, Clock.SYSTEM);
-    ledger = new Ledger(this::listing, own);
+    ledger = new Ledger(executor -> listing(Carrier.UCX, executor), own);
     hasMaster = conf.contains("spark.master");
     hasExecutors = !conf.get("spark.master", "local").matches("local(\\[.*)?");
-    nettyRule = hasExecutors ? NettyRule.find(conf, settings) : Optional.empty();
-    nettyRule.ifPresent(rule -> LOG.warn("UCX is off: {}", rule.reason()));
+    for (Carrier carrier : Carrier.values()) {
+      registries.put(carrier, new Registry(settings, Clock.SYSTEM));
+      CarrierRule.against(carrier, conf, settings).ifPresent(why -> ruledOut.put(carrier, why));
+    }
+    if (hasExecutors && ruledOut.containsKey(Carrier.UCX)) {
+      boolean healthy =
+          !ruledOut.containsKey(Carrier.NETTY)
+              || CarrierRule.find(conf, settings).filter(CarrierRule::isVendorsTls).isPresent();
+      BiConsumer<String, Object> log = healthy ? LOG::info : LOG::warn;
+      log.accept("UCX is off: {}", ruledOut.get(Carrier.UCX));
+    }
   }
 
   /** Starts as soon as Spark is up, so that executors are ready before the first shuffle. */
@@ -65,7 +78,7 @@ public final class DriverSide {
     listen(context.env());
     followRemovals(context);
     MetricSource.register(context.env(), Metric.ofDriver(), ledger::overview);
-    Tab.attach(context, ledger::overview);
+    Tab.attach(context, ledger::overview, ruledOut.containsKey(Carrier.UCX));
   }
 
   public synchronized void stop() {
@@ -83,18 +96,23 @@ public final class DriverSide {
             new SparkListener() {
               @Override
               public void onExecutorRemoved(SparkListenerExecutorRemoved removed) {
-                registry.remove(removed.executorId());
+                registries.values().forEach(registry -> registry.remove(removed.executorId()));
                 ledger.remove(removed.executorId());
               }
             });
   }
 
   /** Under a rule, executors publish nothing, and the directory would have them starting. */
-  private Listing listing(String executor) {
-    Listing listing = registry.lookup(executor).join();
-    return nettyRule.isPresent() && listing instanceof Listing.NotReady
-        ? new Listing.WithoutUcx(nettyRule.get().reason())
+  private Listing listing(Carrier carrier, String executor) {
+    Listing listing = registry(carrier).lookup(executor).join();
+    String why = ruledOut.get(carrier);
+    return why != null && listing instanceof Listing.NotReady
+        ? new Listing.WithoutUcx(why)
         : listing;
+  }
+
+  private Registry registry(Carrier carrier) {
+    return requireNonNull(registries.get(carrier));
   }
 
   private void startIn(SparkEnv env) {
@@ -117,9 +135,14 @@ public final class DriverSide {
     if (hasExecutors && !listening && !startup.isStopped()) {
       listening = true;
       RpcEnv rpc = env.rpcEnv();
-      for (String name : List.of(DriverEndpoint.REPORTS, DriverEndpoint.DIRECTORY)) {
-        rpc.setupEndpoint(name, new DriverEndpoint(rpc, registry, ledger));
-      }
+      rpc.setupEndpoint(
+          DriverEndpoint.REPORTS,
+          new DriverEndpoint(rpc, Carrier.UCX, registry(Carrier.UCX), ledger));
+      registries.forEach(
+          (carrier, registry) ->
+              rpc.setupEndpoint(
+                  DriverEndpoint.directoryOf(carrier),
+                  new DriverEndpoint(rpc, carrier, registry, ledger)));
     }
   }
 }

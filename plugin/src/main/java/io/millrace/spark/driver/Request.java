@@ -16,8 +16,8 @@ enum Request {
   LOOKUP,
   /** A version of the directory. The reply is what has changed since. */
   CHANGES,
-  /** A name, and why that executor has no UCX. */
-  WITHOUT_UCX,
+  /** A name, and why that executor lacks this directory's carrier. */
+  WITHOUT,
   /** A name, a host, and the report of that executor. */
   REPORT;
 

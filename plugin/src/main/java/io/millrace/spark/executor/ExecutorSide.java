@@ -1,37 +1,36 @@
 package io.millrace.spark.executor;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.millrace.config.Settings;
+import io.millrace.connection.Carrier;
 import io.millrace.log.Loggers;
 import io.millrace.metrics.Metrics;
 import io.millrace.spark.compat.Startup;
 import io.millrace.spark.compat.Unchecked;
+import io.millrace.spark.driver.CarrierRule;
 import io.millrace.spark.driver.DriverClient;
-import io.millrace.spark.driver.NettyRule;
 import io.millrace.spark.metrics.Metric;
 import io.millrace.spark.metrics.MetricSource;
 import io.millrace.spark.report.Overview;
 import io.millrace.spark.report.Report;
 import io.millrace.spark.report.Usage;
 import io.millrace.transport.State;
-import io.millrace.transport.Transport;
-import io.millrace.transport.TransportBuilder;
-import java.io.IOException;
-import java.net.InetAddress;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.SparkException;
 import org.apache.spark.shuffle.IndexShuffleBlockResolver;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
 import org.apache.spark.storage.BlockManagerId;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
-/** What the manager runs where tasks run. In local mode that is the driver, and it has no UCX. */
+/**
+ * What the manager runs where tasks run. In local mode that is the driver, and it has no carrier.
+ */
 public final class ExecutorSide {
   private static final Logger LOG = Loggers.of(ExecutorSide.class);
 
@@ -44,6 +43,7 @@ public final class ExecutorSide {
   private final CompletableFuture<Network> network = new CompletableFuture<>();
   private final Reporter reporter = new Reporter(metrics, this::state);
   private volatile boolean starting;
+  private volatile @Nullable CarrierStart started;
 
   public ExecutorSide(SparkConf conf, Settings settings, IndexShuffleBlockResolver resolver) {
     this.conf = conf;
@@ -54,29 +54,33 @@ public final class ExecutorSide {
   /** Does not wait for a task: blocks may migrate to an executor that never runs one. */
   public void startSoon(SortShuffleManager manager) {
     starting = true;
-    NettyRule.find(conf, settings)
-        .ifPresent(rule -> network.complete(new Network.NettyOnly(rule.reason())));
+    CarrierRule.against(Carrier.UCX, conf, settings)
+        .filter(unused -> CarrierRule.against(Carrier.NETTY, conf, settings).isPresent())
+        .ifPresent(why -> network.complete(new Network.SparksFetcher(why, !usesVendorsTls())));
     startup.inBackground(
         () -> {
           try {
             startup.awaitEnv(manager).ifPresent(this::start);
           } catch (Throwable e) { // Uncaught, it would end the executor.
-            giveUp(e, reason -> {});
+            LOG.warn("Millrace did not start on this executor; Spark's fetcher is used.", e);
+            network.complete(new Network.SparksFetcher(e.toString()));
           }
-          network.complete(new Network.NettyOnly("The driver's directory never answered."));
+          network.complete(new Network.SparksFetcher("The driver's directory never answered."));
         });
   }
 
-  /** Completes when UCX has started, or has failed to. */
+  /** Completes when the carriers have started, or have failed to. */
   public CompletableFuture<Network> network() {
     return starting
         ? network
-        : CompletableFuture.completedFuture(new Network.NettyOnly("The driver runs no UCX."));
+        : CompletableFuture.completedFuture(new Network.SparksFetcher("The driver runs no UCX."));
   }
 
   public Optional<State> state() {
-    return !startup.isStopped() && network.isDone() && network.join() instanceof Network.Ucx ucx
-        ? Optional.of(ucx.transport().state())
+    return !startup.isStopped()
+            && network.isDone()
+            && network.join() instanceof Network.Carriers carriers
+        ? Optional.of(carriers.transport().state())
         : Optional.empty();
   }
 
@@ -119,9 +123,10 @@ public final class ExecutorSide {
   public void stop() {
     startup.stop();
     reporter.stop();
-    network.complete(new Network.NettyOnly("The executor is stopping."));
-    if (network.join() instanceof Network.Ucx ucx) {
-      ucx.transport().close();
+    network.complete(new Network.SparksFetcher("The executor is stopping."));
+    if (network.join() instanceof Network.Carriers carriers) {
+      carriers.transport().close();
+      requireNonNull(started).close();
     }
     files.close();
   }
@@ -133,46 +138,27 @@ public final class ExecutorSide {
     if (self.isEmpty() || client.isEmpty()) {
       return;
     }
-    try {
-      reporter.start(report -> client.get().report(self.get(), report));
-      if (!network.isDone()) {
-        startTransport(env, self.get(), client.get());
-      }
-    } catch (Throwable e) {
-      giveUp(e, reason -> client.get().publishWithoutUcx(env.executorId(), reason));
+    reporter.start(report -> client.get().report(self.get(), report));
+    if (!network.isDone()) {
+      startCarriers(new CarrierStart(env, settings, self.get(), client.get()));
     }
     MetricSource.register(env, Metric.ofExecutor(), () -> new Overview(report(), List.of()));
   }
 
-  private void startTransport(SparkEnv env, BlockManagerId self, DriverClient client)
-      throws IOException {
-    TransportBuilder builder =
-        Transport.builder(self.executorId())
-            .application(conf.getAppId())
-            .host(InetAddress.getByName(self.host()))
-            .settings(settings)
-            .directory(client)
-            .serve(files.own())
-            .metrics(metrics);
-    if (env.securityManager().isAuthenticationEnabled()) {
-      builder.secret(env.securityManager().getSecretKey().getBytes(UTF_8));
+  private void startCarriers(CarrierStart start) {
+    started = start;
+    Network result = start.start(files.own(), metrics);
+    boolean stoppedMeanwhile = !network.complete(result);
+    if (result instanceof Network.Carriers carriers) {
+      if (!stoppedMeanwhile) {
+        return;
+      }
+      carriers.transport().close();
     }
-    Transport transport = builder.start();
-    if (network.complete(new Network.Ucx(transport, client))) {
-      LOG.info("Executor {} serves shuffle blocks over UCX.", self.executorId());
-    } else {
-      transport.close(); // The executor stopped meanwhile.
-    }
+    start.close();
   }
 
-  /** Sends this executor's readers to Netty, and through {@code publish} those of the others. */
-  private void giveUp(Throwable cause, Consumer<String> publish) {
-    String reason =
-        cause instanceof IOException ? String.valueOf(cause.getMessage()) : cause.toString();
-    LOG.debug("UCX did not start.", cause);
-    if (network.complete(new Network.NettyOnly(reason))) {
-      LOG.warn("Executor {} cannot use UCX: {}", conf.get("spark.executor.id", "?"), reason);
-      publish.accept(reason);
-    }
+  private boolean usesVendorsTls() {
+    return CarrierRule.find(conf, settings).filter(CarrierRule::isVendorsTls).isPresent();
   }
 }

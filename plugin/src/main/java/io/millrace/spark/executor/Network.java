@@ -3,15 +3,24 @@ package io.millrace.spark.executor;
 import io.millrace.membership.Directory;
 import io.millrace.transport.Transport;
 
-/** Whether this executor reaches its peers over UCX. */
+/** How this executor reaches its peers. */
 public sealed interface Network {
-
-  record Ucx(Transport transport, Directory directory) implements Network {}
+  /**
+   * By one carrier or both.
+   *
+   * @param directory that of the preferred one
+   */
+  record Carriers(Transport transport, Directory directory) implements Network {}
 
   /**
-   * This executor has no UCX.
+   * By Spark's fetcher alone.
    *
    * @param reason the cause and the cure
+   * @param isFallback false if Spark's settings leave no other path, and all is well
    */
-  record NettyOnly(String reason) implements Network {}
+  record SparksFetcher(String reason, boolean isFallback) implements Network {
+    SparksFetcher(String reason) {
+      this(reason, true);
+    }
+  }
 }

@@ -10,25 +10,35 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.storage.BlockManagerId;
 import org.slf4j.Logger;
 
-/** Says why a peer's blocks take Netty: once for each cause, until UCX works with it again. */
+/** Says why a peer's blocks take another path: once for each cause, until all is well again. */
 public final class PeerWarnings {
   private static final Logger LOG = Loggers.of(PeerWarnings.class);
   private static final int PEERS_KEPT = 10_000;
 
-  private final Cache<String, Set<Cause>> said =
+  private final Cache<String, Set<Said>> said =
       Caffeine.newBuilder().maximumSize(PEERS_KEPT).build();
 
+  private record Said(Cause cause, String path) {}
+
   public void fellBack(BlockManagerId peer, Outcome.Failed failure, int blocks) {
+    say(peer, failure, blocks + " blocks", "over Netty, with Spark's fetcher");
+  }
+
+  public void changedCarrier(BlockManagerId peer, Outcome.Failed failure) {
+    say(peer, failure, "blocks", "by the other carrier");
+  }
+
+  private void say(BlockManagerId peer, Outcome.Failed failure, String blocks, String path) {
     if (!said.get(peer.executorId(), unused -> ConcurrentHashMap.newKeySet())
-        .add(failure.cause())) {
+        .add(new Said(failure.cause(), path))) {
       return;
     }
-    String text = "Fetching {} blocks of executor {} over Netty. {}";
+    String text = "Fetching {} of executor {} {}. {}";
     if (failure.cause() == Cause.PEER_WITHOUT_UCX) {
       // That executor and the driver have given the warning.
-      LOG.info(text, blocks, peer.executorId(), failure.message());
+      LOG.info(text, blocks, peer.executorId(), path, failure.message());
     } else {
-      LOG.warn(text, blocks, peer.executorId(), failure.message());
+      LOG.warn(text, blocks, peer.executorId(), path, failure.message());
     }
   }
 

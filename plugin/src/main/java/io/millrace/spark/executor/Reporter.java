@@ -1,6 +1,5 @@
 package io.millrace.spark.executor;
 
-import java.util.TreeMap;
 import io.millrace.log.Loggers;
 import io.millrace.metrics.Counter;
 import io.millrace.metrics.Metrics;
@@ -13,6 +12,7 @@ import io.millrace.transport.State;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;

@@ -6,8 +6,10 @@ import io.millrace.metrics.Metrics;
 import io.millrace.spark.report.Level;
 import io.millrace.transport.State;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BinaryOperator;
 
 /** Measures the levels of a transport. One thread calls it. */
 final class Sampler {
@@ -23,7 +25,14 @@ final class Sampler {
     Map<Level, Long> levels = new EnumMap<>(Level.class);
     levels.put(Level.FETCHING_WINDOWS_IN_USE, (long) state.fetchingWindowsInUse());
     levels.put(Level.SERVING_WINDOWS_IN_USE, (long) state.servingWindowsInUse());
-    state.peers().forEach(peer -> levels.merge(levelOf(peer), 1L, Long::sum));
+    // A peer counts once, by the better of its two connections.
+    Map<String, Level> peers = new HashMap<>();
+    state
+        .peers()
+        .forEach(
+            peer ->
+                peers.merge(peer.peer(), levelOf(peer), BinaryOperator.minBy(Level::compareTo)));
+    peers.values().forEach(level -> levels.merge(level, 1L, Long::sum));
     received.advanceTo(metrics.get(Counter.RENDEZVOUS_BYTES_RECEIVED));
     sent.advanceTo(metrics.get(Counter.RENDEZVOUS_BYTES_SENT));
     levels.put(Level.RECEIVED_BYTES_PER_SECOND, received.perSecond);

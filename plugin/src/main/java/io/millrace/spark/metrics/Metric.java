@@ -1,10 +1,10 @@
 package io.millrace.spark.metrics;
 
 import io.millrace.metrics.Counter;
+import io.millrace.spark.report.ExecutorStatus;
 import io.millrace.spark.report.Level;
 import io.millrace.spark.report.Overview;
 import io.millrace.spark.report.Reason;
-import io.millrace.spark.report.ExecutorStatus;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -25,7 +25,8 @@ final class BlockLocations {
    *
    * @param batches whether the blocks of one map are to be read as one
    */
-  static List<ExecutorBlocks> of(MapSizesByExecutorId located, boolean batches, SparkPath sparkPath) {
+  static List<ExecutorBlocks> of(
+      MapSizesByExecutorId located, boolean batches, SparkPath sparkPath) {
     List<ExecutorBlocks> byExecutor = new ArrayList<>();
     for (var places = located.iter(); places.hasNext(); ) {
       var place = places.next();

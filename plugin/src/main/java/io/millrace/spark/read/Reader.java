@@ -34,12 +34,13 @@ public final class Reader<K, C> implements ShuffleReader<K, C> {
   @Override
   public Iterator<Product2<K, C>> read() {
     TaskContext context = task.context();
-    SparkPath sparkPath = new SparkPath(task);
-    Sources sources = new Sources(task, sparkPath);
+    SparkPath sparkPath = SparkPath.decoding(task);
+    Sources sources = new Sources(task);
     context.addTaskCompletionListener((TaskCompletionListener) unused -> sources.close());
 
     MapSizesByExecutorId located = range.locate(dependency);
-    sources.open(BlockLocations.of(located, located.enableBatchFetch() && readsBatches(), sparkPath));
+    sources.open(
+        BlockLocations.of(located, located.enableBatchFetch() && readsBatches(), sparkPath));
     sparkPath.start();
 
     Iterator<Product2<K, C>> records =

@@ -15,7 +15,7 @@ import scala.Product2;
 import scala.Tuple2;
 import scala.collection.AbstractIterator;
 
-/** The records of all blocks: first those that we read, then those that Spark's fetcher does. */
+/** The records of all blocks: first those that we read, then those that no executor holds. */
 final class Records<K, V> extends AbstractIterator<Product2<K, V>> {
   private final ReadTask task;
   private final ShuffleReadMetricsReporter metrics;

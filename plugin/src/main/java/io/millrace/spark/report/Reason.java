@@ -2,8 +2,9 @@ package io.millrace.spark.report;
 
 import io.millrace.wire.Cause;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Why a task fell back to Spark's fetcher.
  *
@@ -18,11 +19,15 @@ public record Reason(@Nullable Cause cause) implements Comparable<Reason> {
   }
 
   static Reason named(String name) {
-    return name.equals(READER_WITHOUT_UCX.toString()) ? READER_WITHOUT_UCX : new Reason(Cause.valueOf(name));
+    return name.equals(READER_WITHOUT_UCX.toString())
+        ? READER_WITHOUT_UCX
+        : new Reason(Cause.valueOf(name));
   }
 
   public String meaning() {
-    return cause == null ? "The task's own executor has no UCX, and no other carrier." : cause.meaning();
+    return cause == null
+        ? "The task's own executor has no UCX, and no other carrier."
+        : cause.meaning();
   }
 
   @Override

@@ -1,6 +1,5 @@
 package io.millrace.spark.report;
 
-import java.util.TreeMap;
 import io.millrace.metrics.Counter;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -9,6 +8,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 

@@ -1,13 +1,19 @@
 package io.millrace.spark.report;
 
+import io.millrace.connection.Carrier;
 import io.millrace.metrics.Counter;
 
 /** The paths by which a block reaches its reader. */
 public enum Route {
   UCX("over UCX", Counter.UCX_BYTES_READ, Counter.UCX_BLOCKS_READ),
+  /** Spark's own fetcher. */
   NETTY("over Netty", Counter.NETTY_BYTES_READ, Counter.NETTY_BLOCKS_READ),
   LOCAL("local", Counter.LOCAL_BYTES_READ, Counter.LOCAL_BLOCKS_READ),
-  SAME_HOST("same-host", Counter.SAME_HOST_BYTES_READ, Counter.SAME_HOST_BLOCKS_READ);
+  SAME_HOST("same-host", Counter.SAME_HOST_BYTES_READ, Counter.SAME_HOST_BLOCKS_READ),
+  NETTY_CARRIER(
+      "over the Netty carrier",
+      Counter.NETTY_CARRIER_BYTES_READ,
+      Counter.NETTY_CARRIER_BLOCKS_READ);
 
   final String words;
   final Counter bytes;
@@ -17,5 +23,9 @@ public enum Route {
     this.words = words;
     this.bytes = bytes;
     this.blocks = blocks;
+  }
+
+  public static Route of(Carrier carrier) {
+    return carrier == Carrier.UCX ? UCX : NETTY_CARRIER;
   }
 }

@@ -1,10 +1,9 @@
 package io.millrace.spark.report;
 
-import java.util.TreeMap;
 import io.millrace.metrics.Counter;
 import io.millrace.metrics.Metrics;
-import java.util.EnumMap;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** What one reader has read by each path, and why it fell back. */
 @SuppressWarnings("EnumOrdinal") // Arrays, because it is called for each block.

@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import org.apache.spark.storage.BlockManagerId;
 
-/** Decides whether Spark's own path may take over from UCX, and says so. */
+/** Decides whether Spark's fetcher may take over from the carriers, and says so. */
 final class Fallback {
   /** Recomputing the blocks would cure none of these. */
   private static final Set<Cause> LASTING =
@@ -21,7 +21,7 @@ final class Fallback {
 
   private Fallback() {}
 
-  /** Returns if Netty may fetch these blocks, and fails the task if not. */
+  /** Returns if Spark's fetcher may fetch these blocks, and fails the task if not. */
   static void allow(
       ReadTask task, Directory directory, Outcome.Failed failure, Block blamed, int blocks) {
     task.checkAlive();
@@ -40,7 +40,8 @@ final class Fallback {
 
   private static boolean hasDeparted(
       ReadTask task, Directory directory, Outcome.Failed failure, BlockManagerId peer) {
-    // With fallback on, Netty is next whatever the answer, so the driver is spared the question.
+    // With fallback on, Spark's fetcher is next whatever the answer, so the driver is spared the
+    // question.
     if (failure.cause() == Cause.PEER_DEPARTED
         || LASTING.contains(failure.cause())
         || task.executor().settings().get(Settings.FALLBACK_ENABLED)) {

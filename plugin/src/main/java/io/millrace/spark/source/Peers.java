@@ -15,20 +15,24 @@ final class Peers implements BlockSource {
   /** Enough to hide a round trip and a slow disk. Each holds a window until its turn. */
   private static final int MOST_OPEN = 8;
 
-  private record Open(UcxSource source, long bytesAhead, long estimate) {}
+  private record Open(PeerSource source, long bytesAhead, long estimate) {}
 
   private final ReadTask task;
-  private final Network.Ucx network;
-  private final SparkPath sparkPath;
+  private final Network.Carriers network;
+  private final FetcherSource fetcher;
   private final Deque<ExecutorBlocks> waiting;
   private final Deque<Open> open = new ArrayDeque<>();
   private long bytesAhead;
   private long had;
 
-  Peers(ReadTask task, Network.Ucx network, SparkPath sparkPath, List<ExecutorBlocks> byExecutor) {
+  Peers(
+      ReadTask task,
+      Network.Carriers network,
+      FetcherSource fetcher,
+      List<ExecutorBlocks> byExecutor) {
     this.task = task;
     this.network = network;
-    this.sparkPath = sparkPath;
+    this.fetcher = fetcher;
     // Or all tasks of a stage would crowd the same peer at the same time.
     List<ExecutorBlocks> shuffled = new ArrayList<>(byExecutor);
     Collections.shuffle(shuffled, ThreadLocalRandom.current());
@@ -63,7 +67,7 @@ final class Peers implements BlockSource {
         return;
       }
       Pace pace = later ? Pace.PREFETCH : bytes > task.bytesAhead(had) ? Pace.FRUGAL : Pace.FULL;
-      UcxSource source = new UcxSource(task, network, sparkPath, waiting.removeFirst(), pace);
+      PeerSource source = new PeerSource(task, network, fetcher, waiting.removeFirst(), pace);
       open.addLast(new Open(source, bytes, estimate));
       bytesAhead += bytes;
     }

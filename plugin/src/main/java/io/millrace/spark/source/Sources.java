@@ -16,19 +16,21 @@ import org.apache.spark.storage.BlockManagerId;
 
 /**
  * All of a reader's blocks: its executor's own first, in map order as in Spark, then its host's,
- * then its peers'. What UCX cannot bring goes to the {@link SparkPath}.
+ * then its peers'. What no carrier brings comes last, through Spark's fetcher.
+ *
+ * <p>Whoever reads a slice's bytes holds this object's lock, since {@link #close} may free them.
  */
 public final class Sources implements BlockSource {
   private final ReadTask task;
-  private final SparkPath sparkPath;
+  private final FetcherSource fetcher;
   private final BlockManager blockManager = SparkEnv.get().blockManager();
   private final Deque<BlockSource> queue = new ArrayDeque<>();
   private boolean closed;
 
   /** The caller sees to {@link #close}. */
-  public Sources(ReadTask task, SparkPath sparkPath) {
+  public Sources(ReadTask task) {
     this.task = task;
-    this.sparkPath = sparkPath;
+    this.fetcher = new FetcherSource(task);
     task.begin();
   }
 
@@ -36,7 +38,8 @@ public final class Sources implements BlockSource {
   public synchronized void open(List<ExecutorBlocks> byExecutor) {
     // A reader on a thread of its own may get here after its task has ended and closed this.
     task.checkAlive();
-    List<ExecutorBlocks> remote = byExecutor.stream().filter(each -> !isOnThisHost(each.holder())).toList();
+    List<ExecutorBlocks> remote =
+        byExecutor.stream().filter(each -> !isOnThisHost(each.holder())).toList();
     if (!remote.isEmpty()) {
       openRemote(remote);
     }
@@ -55,7 +58,7 @@ public final class Sources implements BlockSource {
       }
       queue.removeFirst().close();
     }
-    return false;
+    return fetcher.next(slice);
   }
 
   /** Has a block that was read to its end come again, at once if it can. */
@@ -70,6 +73,7 @@ public final class Sources implements BlockSource {
     synchronized (this) {
       queue.forEach(BlockSource::close);
       queue.clear();
+      fetcher.close();
       if (!closed) {
         closed = true;
         task.executor().report(task.usage());
@@ -95,15 +99,17 @@ public final class Sources implements BlockSource {
 
   private void openRemote(List<ExecutorBlocks> remote) {
     Network network = awaitNetwork();
-    if (network instanceof Network.Ucx ucx) {
-      queue.addFirst(new Peers(task, ucx, sparkPath, remote));
-    } else if (network instanceof Network.NettyOnly netty) {
-      task.executor().requireFallback(netty.reason());
+    if (network instanceof Network.Carriers carriers) {
+      queue.addFirst(new Peers(task, carriers, fetcher, remote));
+    } else if (network instanceof Network.SparksFetcher only) {
+      task.executor().requireFallback(only.reason());
       for (ExecutorBlocks held : remote) {
-        task.usage()
-            .addFallback(Reason.READER_WITHOUT_UCX, held.blocks().size(), netty.reason());
-        sparkPath.add(held.blocks());
+        if (only.isFallback()) {
+          task.usage().addFallback(Reason.READER_WITHOUT_UCX, held.blocks().size(), only.reason());
+        }
+        fetcher.add(held.blocks());
       }
+      fetcher.start();
     }
   }
 
@@ -113,11 +119,13 @@ public final class Sources implements BlockSource {
       return task.await(task.executor().network(), limit)
           .orElseGet(
               () ->
-                  new Network.NettyOnly(
-                      "UCX has not started on this executor within %s."
-                          .formatted(Settings.TIMEOUT.key())));
+                  new Network.SparksFetcher(
+                      "No carrier has started on this executor within %s."
+                          .formatted(Settings.TIMEOUT.key()),
+                      true));
     } catch (ExecutionException e) {
-      throw new IllegalStateException("The start of UCX ends in a value, whatever happens.", e);
+      throw new IllegalStateException(
+          "The start of the carriers ends in a value, whatever happens.", e);
     }
   }
 }

@@ -19,9 +19,14 @@ import scala.Tuple2;
 import scala.Tuple3;
 import scala.collection.Seq;
 
-/** The blocks that Spark's own fetcher reads for us. Each keeps a decoder of its own. */
+/** Blocks that Spark's own fetcher reads for us. */
 public final class SparkPath implements Iterator<InputStream> {
+  /** A block as it lies on disk. */
+  record Fetched(org.apache.spark.storage.BlockId id, long length, InputStream stream) {}
+
   private final ReadTask task;
+  private final ShuffleReadMetricsReporter metrics;
+  private final boolean raw;
   private final SparkEnv env = SparkEnv.get();
   private List<
           Tuple2<BlockManagerId, Seq<Tuple3<org.apache.spark.storage.BlockId, Object, Object>>>>
@@ -29,8 +34,25 @@ public final class SparkPath implements Iterator<InputStream> {
   private scala.collection.@Nullable Iterator<Tuple2<org.apache.spark.storage.BlockId, InputStream>>
       fetching;
 
-  public SparkPath(ReadTask task) {
+  private long lastLength;
+
+  private SparkPath(ReadTask task, ShuffleReadMetricsReporter metrics, boolean raw) {
     this.task = task;
+    this.metrics = metrics;
+    this.raw = raw;
+  }
+
+  /**
+   * For blocks that no executor holds. Spark decodes them, since it then replaces a damaged merged
+   * block by those that it was made of.
+   */
+  public static SparkPath decoding(ReadTask task) {
+    return new SparkPath(task, task.metrics(), false);
+  }
+
+  /** For blocks of other hosts, to be read by {@link #nextRaw}. */
+  static SparkPath raw(ReadTask task, ShuffleReadMetricsReporter metrics) {
+    return new SparkPath(task, metrics, true);
   }
 
   /** Adds blocks as the map output tracker lists them. */
@@ -51,8 +73,7 @@ public final class SparkPath implements Iterator<InputStream> {
   /** Starts fetching what was added, unless earlier blocks are still unread. */
   public void start() {
     if (!waiting.isEmpty() && (fetching == null || !fetching.hasNext())) {
-      fetching =
-          fetch(env.serializerManager()::wrapStream, task.options().detectCorrupt(), counted());
+      fetching = fetch();
     }
   }
 
@@ -68,18 +89,14 @@ public final class SparkPath implements Iterator<InputStream> {
     return requireNonNull(fetching).next()._2();
   }
 
-  /** One block as it lies on disk. Its length, and nothing else, goes to {@code metrics}. */
-  static InputStream fetchRaw(Block block, ReadTask task, ShuffleReadMetricsReporter metrics) {
-    SparkPath path = new SparkPath(task);
-    path.add(List.of(block));
+  Fetched nextRaw() {
     // Spark's fetcher drops its reply once the task has ended, and then waits for ever.
-    return task.interruptibly(() -> path.fetch((id, stream) -> stream, false, metrics).next()._2());
+    var next = task.interruptibly(() -> requireNonNull(fetching).next());
+    return new Fetched(next._1(), lastLength, next._2());
   }
 
-  private scala.collection.Iterator<Tuple2<org.apache.spark.storage.BlockId, InputStream>> fetch(
-      scala.Function2<org.apache.spark.storage.BlockId, InputStream, InputStream> decoder,
-      boolean detectCorrupt,
-      ShuffleReadMetricsReporter metrics) {
+  private scala.collection.Iterator<Tuple2<org.apache.spark.storage.BlockId, InputStream>> fetch() {
+    boolean detectCorrupt = !raw && task.options().detectCorrupt();
     var blocks = SparkVersion.seq(waiting).iterator();
     waiting = new ArrayList<>();
     ReadOptions options = task.options();
@@ -89,7 +106,7 @@ public final class SparkPath implements Iterator<InputStream> {
             env.blockManager(),
             env.mapOutputTracker(),
             blocks,
-            decoder,
+            raw ? (id, stream) -> stream : env.serializerManager()::wrapStream,
             options.maxBytesInFlight(),
             options.maxRequestsInFlight(),
             options.maxBlocksInFlightPerPeer(),
@@ -99,7 +116,7 @@ public final class SparkPath implements Iterator<InputStream> {
             detectCorrupt && options.detectCorruptEarly(),
             detectCorrupt && options.checksums(),
             options.checksumAlgorithm(),
-            metrics,
+            watched(),
             /* doBatchFetch= */ false, // Batches are made before blocks come here.
             new SystemClock())
         .toCompletionIterator();
@@ -109,25 +126,30 @@ public final class SparkPath implements Iterator<InputStream> {
     return new Tuple3<>(block.sparkId(), block.estimate(), block.mapIndex());
   }
 
-  /** The task's metrics, with bytes and blocks counted by path on their way there. */
-  private ShuffleReadMetricsReporter counted() {
+  /** Only through the metrics does Spark's fetcher tell a block's length, and its path. */
+  private ShuffleReadMetricsReporter watched() {
     Class<ShuffleReadMetricsReporter> type = ShuffleReadMetricsReporter.class;
     return type.cast(
         Proxy.newProxyInstance(
             type.getClassLoader(),
             new Class<?>[] {type},
             (proxy, method, arguments) -> {
-              switch (method.getName()) {
-                case "incRemoteBytesRead" -> task.usage().add(Route.NETTY, 0, (Long) arguments[0]);
-                case "incLocalBytesRead" ->
-                    task.usage().add(Route.SAME_HOST, 0, (Long) arguments[0]);
-                case "incRemoteBlocksFetched" ->
-                    task.usage().add(Route.NETTY, (Long) arguments[0], 0);
-                case "incLocalBlocksFetched" ->
-                    task.usage().add(Route.SAME_HOST, (Long) arguments[0], 0);
-                default -> {}
+              if (!raw) {
+                count(method.getName(), arguments);
+              } else if (method.getName().equals("incRemoteBytesRead")) {
+                lastLength = (Long) arguments[0];
               }
-              return method.invoke(task.metrics(), arguments);
+              return method.invoke(metrics, arguments);
             }));
+  }
+
+  private void count(String metric, Object[] arguments) {
+    switch (metric) {
+      case "incRemoteBytesRead" -> task.usage().add(Route.NETTY, 0, (Long) arguments[0]);
+      case "incLocalBytesRead" -> task.usage().add(Route.SAME_HOST, 0, (Long) arguments[0]);
+      case "incRemoteBlocksFetched" -> task.usage().add(Route.NETTY, (Long) arguments[0], 0);
+      case "incLocalBlocksFetched" -> task.usage().add(Route.SAME_HOST, (Long) arguments[0], 0);
+      default -> {}
+    }
   }
 }

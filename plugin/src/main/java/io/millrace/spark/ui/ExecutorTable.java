@@ -1,12 +1,12 @@
 package io.millrace.spark.ui;
 
 import io.millrace.metrics.Counter;
+import io.millrace.spark.report.ExecutorStatus;
 import io.millrace.spark.report.Level;
 import io.millrace.spark.report.Overview;
 import io.millrace.spark.report.Overview.Executor;
 import io.millrace.spark.report.Report;
 import io.millrace.spark.report.Route;
-import io.millrace.spark.report.ExecutorStatus;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
@@ -41,6 +41,10 @@ final class ExecutorTable {
               "Bytes that it served over UCX",
               each -> Cells.bytes(each.report().get(Counter.RENDEZVOUS_BYTES_SENT))),
           new Column(
+              "Netty carrier",
+              "Bytes that it read over the Netty carrier",
+              each -> Cells.bytes(each.report().bytes(Route.NETTY_CARRIER))),
+          new Column(
               "Reading now",
               "Over UCX, in the last second",
               each -> Cells.rate(now(each, Level.RECEIVED_BYTES_PER_SECOND))),
@@ -65,7 +69,7 @@ final class ExecutorTable {
                           + now(each, Level.SERVING_WINDOWS_IN_USE))),
           new Column(
               "Fallbacks",
-              "Times that one of its tasks took Netty to a peer",
+              "Times that one of its tasks took Spark's fetcher to a peer",
               each -> Cells.count(each.report().get(Counter.FALLBACKS))));
 
   /** The living first, and 9 before 10. */
@@ -91,9 +95,7 @@ final class ExecutorTable {
         Html.join(
             Stream.of(ExecutorStatus.values())
                 .filter(status -> overview.count(status) > 0)
-                .map(
-                    status ->
-                        badge(status, overview.count(status) + " " + status.label()))),
+                .map(status -> badge(status, overview.count(status) + " " + status.label()))),
         Html.join(
             COLUMNS.stream()
                 .map(column -> Html.of("<th title=\"%s\">%s</th>", column.help(), column.title()))),
@@ -107,7 +109,7 @@ final class ExecutorTable {
 
   private static Html ucxShare(Report report) {
     long ucx = report.bytes(Route.UCX);
-    return Cells.share(ucx, ucx + report.bytes(Route.NETTY));
+    return Cells.share(ucx, ucx + report.bytes(Route.NETTY_CARRIER) + report.bytes(Route.NETTY));
   }
 
   /** The last report of an executor that is gone says nothing about now. */

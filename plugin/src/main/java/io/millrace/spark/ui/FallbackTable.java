@@ -1,12 +1,12 @@
 package io.millrace.spark.ui;
 
-import io.millrace.wire.Cause;
 import io.millrace.spark.report.Fallbacks;
 import io.millrace.spark.report.Reason;
 import io.millrace.spark.report.Report;
+import io.millrace.wire.Cause;
 import java.util.Comparator;
 
-/** The reasons for which tasks fell back to Netty, that of the most blocks first. */
+/** The reasons for which tasks fell back to Spark's fetcher, that of the most blocks first. */
 final class FallbackTable {
   private FallbackTable() {}
 

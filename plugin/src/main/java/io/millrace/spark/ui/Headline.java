@@ -4,7 +4,7 @@ import io.millrace.spark.report.Report;
 import io.millrace.spark.report.Route;
 import org.apache.spark.util.Utils;
 
-/** The share of bytes that went over UCX, and whether that is good. */
+/** The share of bytes that the carriers brought, and whether that is good. */
 final class Headline {
   private Headline() {}
 
@@ -22,15 +22,27 @@ final class Headline {
         </div>
         """,
         verdict.tone(),
-        all == 0 ? "–" : Cells.percent(total.bytes(Route.UCX), all),
+        all == 0 ? "–" : Cells.percent(carried(total), all),
         all == 0
             ? "Millrace has read no shuffle blocks yet"
-            : "of %s of shuffle reads went over UCX".formatted(Utils.bytesToString(all)),
+            : "of %s of shuffle reads went over %s"
+                .formatted(Utils.bytesToString(all), carriers(total)),
         verdict.text());
   }
 
+  private static long carried(Report total) {
+    return total.bytes(Route.UCX) + total.bytes(Route.NETTY_CARRIER);
+  }
+
+  private static String carriers(Report total) {
+    if (total.bytes(Route.NETTY_CARRIER) == 0) {
+      return "UCX";
+    }
+    return (total.bytes(Route.UCX) == 0 ? "" : "UCX and ") + "the Netty carrier";
+  }
+
   private static Verdict verdict(Report total, boolean localMode) {
-    long ucx = total.bytes(Route.UCX);
+    long carried = carried(total);
     long netty = total.bytes(Route.NETTY);
     if (localMode) {
       return new Verdict("quiet", "Spark runs in local mode, which has no peers and needs no UCX.");
@@ -38,18 +50,20 @@ final class Headline {
     if (total.bytes() == 0) {
       return new Verdict("quiet", "Reload this page when a task that reads a shuffle has ended.");
     }
-    if (ucx + netty == 0) {
+    if (carried + netty == 0) {
       return new Verdict(
           "quiet", "Nothing had to cross the network: every block was on its reader's host.");
     }
     if (netty == 0) {
       return new Verdict("good", "That is every byte that had to cross the network.");
     }
-    String share = Cells.percent(netty, ucx + netty) + " of the bytes that crossed the network";
+    String share = Cells.percent(netty, carried + netty) + " of the bytes that crossed the network";
     if (total.fallbacks().isEmpty()) {
-      return new Verdict("good", "Nothing fell back, but only Netty could reach " + share + ".");
+      return new Verdict(
+          "good", "Nothing fell back, but only Spark's fetcher could reach " + share + ".");
     }
     return new Verdict(
-        ucx == 0 ? "bad" : "mixed", "Tasks fell back to Netty, which carried " + share + ".");
+        carried == 0 ? "bad" : "mixed",
+        "Tasks fell back to Spark's fetcher, which carried " + share + ".");
   }
 }

@@ -15,7 +15,7 @@ final class Notices {
 
   private Notices() {}
 
-  static Html of(Overview overview) {
+  static Html of(Overview overview, boolean ucxOff) {
     Map<String, List<String>> idsByReason = new LinkedHashMap<>();
     for (Executor executor : overview.executors().stream().sorted(ExecutorTable.ORDER).toList()) {
       if (executor.listing() instanceof Listing.WithoutUcx without) {
@@ -27,7 +27,13 @@ final class Notices {
     return Html.join(
         idsByReason.entrySet().stream()
             .limit(MOST_SHOWN)
-            .map(cause -> notice(cause.getValue(), cause.getKey())));
+            .map(
+                cause ->
+                    ucxOff ? remark(cause.getKey()) : notice(cause.getValue(), cause.getKey())));
+  }
+
+  private static Html remark(String reason) {
+    return Html.of("<p class=\"aside\">UCX is off: %s</p>", reason);
   }
 
   private static Html notice(List<String> ids, String reason) {

@@ -14,9 +14,11 @@ import java.io.InputStream;
 final class Page {
   private final Html style;
   private final boolean localMode;
+  private final boolean ucxOff;
 
-  Page(boolean localMode) throws IOException {
+  Page(boolean localMode, boolean ucxOff) throws IOException {
     this.localMode = localMode;
+    this.ucxOff = ucxOff;
     try (InputStream css = requireNonNull(Page.class.getResourceAsStream("page.css"))) {
       style = new Html(new String(css.readAllBytes(), UTF_8));
     }
@@ -24,11 +26,12 @@ final class Page {
 
   Html of(Overview overview) {
     return Html.of(
-        "<style>%s</style> <div id=\"millrace\">%s %s %s %s %s</div>",
+        "<style>%s</style> <div id=\"millrace\" class=\"%s\">%s %s %s %s %s</div>",
         style,
+        ucxOff ? "ucx-off" : "",
         Headline.of(overview.total(), localMode),
         PathTable.of(overview.total()),
-        Notices.of(overview),
+        Notices.of(overview, ucxOff),
         FallbackTable.of(overview.total()),
         localMode ? Html.NONE : ExecutorTable.of(overview));
   }

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 /** The bytes of each path, as a bar and as a table that says why they took it. */
 final class PathTable {
   private static final List<Route> ORDER =
-      List.of(Route.UCX, Route.NETTY, Route.SAME_HOST, Route.LOCAL);
+      List.of(Route.UCX, Route.NETTY_CARRIER, Route.NETTY, Route.SAME_HOST, Route.LOCAL);
 
   private PathTable() {}
 
@@ -56,7 +56,8 @@ final class PathTable {
   private static String name(Route route) {
     return switch (route) {
       case UCX -> "UCX";
-      case NETTY -> "Netty";
+      case NETTY_CARRIER -> "Netty carrier";
+      case NETTY -> "Spark's fetcher";
       case SAME_HOST -> "Same host";
       case LOCAL -> "Local";
     };
@@ -65,19 +66,20 @@ final class PathTable {
   private static String why(Route route, Report total) {
     return switch (route) {
       case UCX -> "On another executor; fetched by " + total.transportNames() + ".";
+      case NETTY_CARRIER -> "On another executor; large, or between two that do not use UCX.";
       case NETTY -> whyNetty(total);
       case SAME_HOST ->
           "On the reader's host, so read from disk. With spark.shuffle.readHostLocalDisk=false"
-              + " these take UCX.";
+              + " these take the network.";
       case LOCAL -> "On the reader's own executor, so read from disk.";
     };
   }
 
   private static String whyNetty(Report total) {
     long fellBack = total.fallbacks().values().stream().mapToLong(Fallbacks::blocks).sum();
-    String fallbacks = "UCX could not serve, for the reasons below.";
+    String fallbacks = "No carrier could serve, for the reasons below.";
     String others =
-        "Merged blocks, and those that departed executors left behind, always take Netty.";
+        "Merged blocks, those that departed executors left behind, and all under a vendor's TLS take this path.";
     if (fellBack == 0) {
       return others;
     }

@@ -16,12 +16,15 @@ public final class Tab {
 
   private Tab() {}
 
-  /** Does nothing if the UI is off, and never throws. */
-  public static void attach(SparkContext context, Supplier<Overview> overview) {
+  /**
+   * Does nothing if the UI is off, and never throws. {@code ucxOff} means by the settings, and not
+   * by a fault.
+   */
+  public static void attach(SparkContext context, Supplier<Overview> overview, boolean ucxOff) {
     try {
       if (context.ui().isDefined()) {
         SparkUI ui = context.ui().get();
-        Page page = new Page(context.isLocal());
+        Page page = new Page(context.isLocal(), ucxOff);
         SparkUITab tab = new SparkUITab(ui, "millrace") {};
         SparkVersion.attachPage(ui, tab, () -> page.of(overview.get()).markup());
         ui.attachTab(tab);

@@ -1,9 +1,6 @@
 package io.millrace.tools.path;
 
 import io.millrace.config.Settings;
-import io.millrace.fetch.Chunk;
-import io.millrace.fetch.Fetch;
-import io.millrace.fetch.Outcome;
 import io.millrace.membership.Descriptor;
 import io.millrace.membership.StaticDirectory;
 import io.millrace.serve.ShuffleFiles;
@@ -11,9 +8,7 @@ import io.millrace.transport.Transport;
 import io.millrace.transport.TransportBuilder;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -64,7 +59,7 @@ public final class UcxPath implements DataPath {
   public Reader open(List<String> peers) throws IOException {
     List<Descriptor> descriptors = peers.stream().map(Descriptor::fromJson).toList();
     Transport transport = builder("reader").directory(StaticDirectory.of(descriptors)).start();
-    return new UcxReader(this, transport, descriptors.stream().map(Descriptor::name).toList());
+    return new UcxReader(transport, descriptors.stream().map(Descriptor::name).toList());
   }
 
   private TransportBuilder builder(String role) {
@@ -89,62 +84,23 @@ public final class UcxPath implements DataPath {
     }
   }
 
-  private record UcxReader(UcxPath path, Transport millrace, List<String> peers) implements Reader {
-    @Override
-    public void connect() throws IOException, InterruptedException {
-      Task nothing = new Task(List.of(), 0, List.of());
-      fetch(nothing, new Verifier(nothing));
-    }
+  private final class UcxReader extends TransportReader {
+    private final Transport millrace;
 
-    @Override
-    public void fetch(Task task, Verifier verifier) throws IOException, InterruptedException {
-      List<Fetch> fetches = new ArrayList<>();
-      try {
-        for (int peer = 0; peer < peers.size(); peer++) {
-          fetches.add(millrace.fetch(peers.get(peer), task.share(peer, peers.size()).blocks()));
-        }
-        for (int peer = 0; peer < peers.size(); peer++) {
-          drain(fetches.get(peer), task.share(peer, peers.size()).start(), verifier);
-        }
-      } finally {
-        fetches.forEach(Fetch::close);
-      }
+    UcxReader(Transport millrace, List<String> peers) {
+      super(name, millrace, peers);
+      this.millrace = millrace;
     }
 
     @Override
     public String transport() throws IOException {
       Set<String> used = millrace.transports();
-      if (used.isEmpty() || !used.stream().allMatch(path.transports.asMatchPredicate())) {
+      if (used.isEmpty() || !used.stream().allMatch(transports.asMatchPredicate())) {
         throw new IOException(
             "The path %s runs on %s, so its figures would mislead. Check UCX_TLS, or leave it out with --paths."
-                .formatted(path.name, used));
+                .formatted(name, used));
       }
       return String.join("+", used);
-    }
-
-    @Override
-    public void close() {
-      millrace.close();
-    }
-
-    private void drain(Fetch fetch, int start, Verifier verifier)
-        throws IOException, InterruptedException {
-      Outcome outcome = fetch.await(PATIENCE);
-      while (outcome instanceof Chunk chunk) {
-        ByteBuffer bytes = chunk.bytes();
-        for (int i = 0; i < chunk.sliceCount(); i++) {
-          Chunk.Slice slice = chunk.slice(i);
-          verifier.accept(start + slice.block(), bytes.limit(bytes.position() + slice.length()));
-        }
-        outcome = fetch.await(PATIENCE);
-      }
-      if (outcome instanceof Outcome.Failed failed) {
-        throw new FetchFailure(failed);
-      }
-      if (!(outcome instanceof Outcome.Done)) {
-        throw new IOException(
-            "A fetch over %s stands still: %s".formatted(path.name, millrace.state()));
-      }
     }
   }
 }

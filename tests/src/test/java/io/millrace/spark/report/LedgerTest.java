@@ -87,7 +87,9 @@ class LedgerTest {
     return new Report(
         Map.of(Counter.UCX_BYTES_READ, n),
         Map.of(Level.FETCHING_WINDOWS_IN_USE, n, Level.LATENCY_P99_MICROS, n),
-        Map.of(new Reason(Cause.PEER_DEAD), new Fallbacks(n, 2 * n, "Peer 7 on b: two\nlines, and a comma")),
+        Map.of(
+            new Reason(Cause.PEER_DEAD),
+            new Fallbacks(n, 2 * n, "Peer 7 on b: two\nlines, and a comma")),
         Set.of("tcp/eth0", "rc/mlx5_0:1"));
   }
 }

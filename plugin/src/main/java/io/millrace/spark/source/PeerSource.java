@@ -12,13 +12,17 @@ import io.millrace.spark.report.Route;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.apache.spark.storage.BlockManagerId;
 import org.jspecify.annotations.Nullable;
 
-/** One peer's blocks, straight from the windows that they arrive in. Netty takes what is left. */
-final class UcxSource implements BlockSource {
+/**
+ * One peer's blocks, straight from the buffers that they arrive in. Spark's fetcher takes what is
+ * left.
+ */
+final class PeerSource implements BlockSource {
   private final ReadTask task;
-  private final Network.Ucx network;
-  private final SparkPath sparkPath;
+  private final Network.Carriers network;
+  private final FetcherSource fetcher;
   private final List<Block> blocks;
   private final Fetch fetch;
 
@@ -28,16 +32,22 @@ final class UcxSource implements BlockSource {
   private int nextSlice;
   private int blocksBegun;
   private boolean insideBlock;
-  private @Nullable ResumedBlock resumed;
+  private @Nullable RawBlock resumed;
   private boolean ended;
 
   /** Starts fetching. */
-  UcxSource(ReadTask task, Network.Ucx network, SparkPath sparkPath, ExecutorBlocks held, Pace pace) {
+  PeerSource(
+      ReadTask task,
+      Network.Carriers network,
+      FetcherSource fetcher,
+      ExecutorBlocks held,
+      Pace pace) {
     this.task = task;
     this.network = network;
-    this.sparkPath = sparkPath;
+    this.fetcher = fetcher;
     this.blocks = held.blocks();
-    this.fetch = network.transport().fetch(held.holder().executorId(), held.ids(), pace);
+    this.fetch =
+        network.transport().fetch(held.holder().executorId(), held.ids(), held.estimate(), pace);
   }
 
   @Override
@@ -51,6 +61,7 @@ final class UcxSource implements BlockSource {
     Chunk.Slice part = requireNonNull(chunk).slice(nextSlice++);
     if (!insideBlock) {
       blocksBegun++;
+      task.usage().add(Route.of(requireNonNull(chunk).carrier()), 1, 0);
       task.metrics().incRemoteBlocksFetched(1);
       task.metrics().incRemoteBytesRead(part.blockLength());
     }
@@ -68,17 +79,21 @@ final class UcxSource implements BlockSource {
       chunk = arrived;
       nextSlice = 0;
       bytes = arrived.bytes().slice();
-      task.usage().add(Route.UCX, 0, bytes.remaining());
+      task.usage().add(Route.of(arrived.carrier()), 0, bytes.remaining());
       bytes.limit(0);
       return;
     }
     ended = true;
     fetch.close();
     task.metrics().incRemoteReqsDuration(TimeUnit.NANOSECONDS.toMillis(waitedNanos));
+    BlockManagerId peer = blocks.get(0).holder();
+    Outcome.Failed change = fetch.changeOfCarrier().orElse(null);
     if (outcome instanceof Outcome.Failed failure) {
-      turnToNetty(failure, last);
+      turnToSpark(failure, last);
+    } else if (change != null) {
+      task.executor().warnings().changedCarrier(peer, change);
     } else {
-      task.executor().warnings().worksAgain(blocks.get(0).holder());
+      task.executor().warnings().worksAgain(peer);
     }
   }
 
@@ -99,7 +114,7 @@ final class UcxSource implements BlockSource {
     }
   }
 
-  private void turnToNetty(Outcome.Failed failure, SliceCursor last) {
+  private void turnToSpark(Outcome.Failed failure, SliceCursor last) {
     int firstUnfinished = insideBlock ? blocksBegun - 1 : blocksBegun;
     if (firstUnfinished == blocks.size()) {
       return;
@@ -107,14 +122,13 @@ final class UcxSource implements BlockSource {
     Block blamed = blocks.get(failure.block() >= 0 ? failure.block() : firstUnfinished);
     Fallback.allow(task, network.directory(), failure, blamed, blocks.size() - firstUnfinished);
     if (insideBlock) {
-      resumed = new ResumedBlock(last, task);
+      resumed = RawBlock.resuming(last, task);
     }
-    sparkPath.add(blocks.subList(blocksBegun, blocks.size()));
+    fetcher.add(blocks.subList(blocksBegun, blocks.size()));
   }
 
   @Override
   public void close() {
-    task.usage().add(Route.UCX, blocksBegun, 0);
     fetch.close();
     if (resumed != null) {
       resumed.close();

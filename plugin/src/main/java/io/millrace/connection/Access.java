@@ -1,0 +1,11 @@
+package io.millrace.connection;
+
+import io.millrace.membership.Descriptor;
+import io.millrace.membership.Directory;
+
+/**
+ * How a reader reaches its peers on one carrier.
+ *
+ * @param self its own descriptor in that carrier's directory
+ */
+record Access(Carrier carrier, Descriptor self, Directory directory, Line.Maker lines) {}

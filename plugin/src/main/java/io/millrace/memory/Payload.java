@@ -1,0 +1,70 @@
+package io.millrace.memory;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * The bytes of a reply, in the buffers that they arrived in. Its owner releases it exactly once.
+ */
+public final class Payload {
+  private final Deque<ByteBuffer> pieces = new ArrayDeque<>();
+  private final Runnable release;
+  private int size;
+
+  public Payload(List<ByteBuffer> pieces, Runnable release) {
+    this.release = release;
+    for (ByteBuffer piece : pieces) {
+      if (piece.hasRemaining()) {
+        this.pieces.add(piece.slice());
+        size += piece.remaining();
+      }
+    }
+  }
+
+  public static Payload onHeap(ByteBuffer bytes) {
+    return new Payload(List.of(bytes), () -> {});
+  }
+
+  /** The bytes that were not taken. */
+  public int size() {
+    return size;
+  }
+
+  /** Those bytes, in order. None of the buffers is empty. */
+  public List<ByteBuffer> pieces() {
+    return List.copyOf(pieces);
+  }
+
+  /** Takes the first bytes away, as a copy on the heap. */
+  public ByteBuffer take(int length) {
+    Objects.checkFromIndexSize(0, length, size);
+    ByteBuffer copy = ByteBuffer.allocate(length);
+    while (copy.hasRemaining()) {
+      ByteBuffer piece = pieces.remove();
+      int count = Math.min(piece.remaining(), copy.remaining());
+      copy.put(piece.slice(0, count));
+      if (count < piece.remaining()) {
+        pieces.addFirst(piece.position(count).slice());
+      }
+    }
+    size -= length;
+    return copy.flip();
+  }
+
+  /** Takes this one's place, and keeps a window from its pool until it is released. */
+  public Payload countedAs(Window window) {
+    return new Payload(
+        pieces(),
+        () -> {
+          release();
+          window.release();
+        });
+  }
+
+  public void release() {
+    release.run();
+  }
+}

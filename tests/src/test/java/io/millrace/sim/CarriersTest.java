@@ -1,0 +1,144 @@
+package io.millrace.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.connection.Carrier;
+import io.millrace.fetch.Outcome;
+import io.millrace.metrics.Counter;
+import io.millrace.testing.PatternBlocks;
+import io.millrace.testing.Verifier;
+import io.millrace.transport.SimPeer;
+import io.millrace.wire.BlockId;
+import io.millrace.wire.Cause;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Which carrier a window takes, and how one takes over from the other. */
+class CarriersTest {
+  private static final List<BlockId> SMALL = PatternBlocks.blocks(300, 1000);
+  private static final List<BlockId> LARGE = PatternBlocks.blocks(1, 200 * PeerSpec.WINDOW);
+
+  private final Cluster cluster = new Cluster(1);
+  private final SimPeer reader = start("reader", Carrier.values());
+
+  @Test
+  void overTcpSmallBlocksTakeUcxAndLargeOnesTheNettyCarrier() {
+    start("server", Carrier.values());
+    read(LARGE);
+
+    assertThat(read(SMALL)).isEqualTo(new Bytes(300_000, 0));
+    assertThat(read(LARGE)).isEqualTo(new Bytes(0, 200 * PeerSpec.WINDOW));
+    assertThat(reader.count(Counter.CARRIER_CHANGES)).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"rc_verbs/mlx5_0:1", "posix/memory"})
+  void overAnythingBetterLargeBlocksTakeUcxToo(String transport) {
+    cluster.network.transport = transport;
+    start("server", Carrier.values());
+    read(LARGE);
+
+    assertThat(read(LARGE).netty()).isZero();
+    assertThat(reader.count(Counter.NETTY_CARRIER_CONNECTIONS_OPENED)).isZero();
+  }
+
+  @Test
+  void aPeerWithoutUcxIsReadOverTheNettyCarrier() {
+    start("server", Carrier.NETTY);
+
+    assertThat(read(SMALL)).isEqualTo(new Bytes(0, 300_000));
+    assertThat(reader.count(Counter.CARRIER_CHANGES)).isOne();
+  }
+
+  @Test
+  void aFirewallBeforeTheNettyCarrierCostsNoTime() {
+    cluster.rpc.block(start("server", Carrier.values()).descriptor().addressBytes());
+
+    assertThat(read(LARGE).netty()).isZero();
+    assertThat(cluster.world.elapsed()).isLessThan(Duration.ofSeconds(1));
+  }
+
+  @Test
+  void ucxGoesOnInsideABlockWhenTheNettyCarrierBreaks() {
+    start("server", Carrier.values());
+    read(LARGE);
+
+    assertChangesInsideABlock(cluster.rpc::breakAny);
+  }
+
+  @Test
+  void theNettyCarrierGoesOnInsideABlockWhenUcxFallsSilent() {
+    cluster.network.transport = "rc_verbs/mlx5_0:1";
+    start("server", Carrier.values());
+
+    assertChangesInsideABlock(() -> cluster.network.setTap((header, body) -> false));
+  }
+
+  @Test
+  void aMissingBlockIsNotAskedForTwice() {
+    start("server", Carrier.values());
+
+    Outcome end = cluster.finish(reader.read("server", List.of(PatternBlocks.missing())));
+
+    assertThat(Verifier.failure(end).cause()).isEqualTo(Cause.BLOCK_MISSING);
+    assertThat(reader.count(Counter.CARRIER_CHANGES)).isZero();
+  }
+
+  @Test
+  void anotherProcessOnAServersPortServesNothingInItsName() {
+    SimPeer server = start("server", Carrier.NETTY);
+    cluster.kill(server);
+    SimPeer stranger =
+        cluster.start(
+            "stranger",
+            spec -> {
+              spec.carriers = EnumSet.of(Carrier.NETTY);
+              spec.address = server.descriptor().addressBytes();
+            });
+
+    Outcome end = cluster.finish(reader.read("server", SMALL));
+
+    assertThat(Verifier.failure(end).cause()).isEqualTo(Cause.CONNECTION_LOST);
+    assertThat(stranger.count(Counter.NETTY_CARRIER_BYTES_SENT)).isZero();
+  }
+
+  private void assertChangesInsideABlock(Runnable fault) {
+    Bytes before = received();
+    Reading reading = reader.read("server", LARGE);
+    cluster.world.runUntil(() -> reading.bytes() > 10 * PeerSpec.WINDOW, Cluster.PATIENCE);
+    fault.run();
+
+    assertThat(cluster.finish(reading)).isEqualTo(new Outcome.Done());
+    Bytes carried = received().since(before);
+    assertThat(List.of(carried.ucx(), carried.netty()))
+        .allMatch(bytes -> bytes > 10 * PeerSpec.WINDOW);
+    assertThat(reader.count(Counter.CARRIER_CHANGES)).isOne();
+    cluster.assertSettled();
+  }
+
+  private record Bytes(long ucx, long netty) {
+    Bytes since(Bytes earlier) {
+      return new Bytes(ucx - earlier.ucx, netty - earlier.netty);
+    }
+  }
+
+  private Bytes received() {
+    return new Bytes(
+        reader.count(Counter.RENDEZVOUS_BYTES_RECEIVED),
+        reader.count(Counter.NETTY_CARRIER_BYTES_RECEIVED));
+  }
+
+  private Bytes read(List<BlockId> blocks) {
+    Bytes before = received();
+    assertThat(cluster.finish(reader.read("server", blocks))).isEqualTo(new Outcome.Done());
+    return received().since(before);
+  }
+
+  private SimPeer start(String name, Carrier... carriers) {
+    return cluster.start(name, spec -> spec.carriers = EnumSet.copyOf(List.of(carriers)));
+  }
+}
