@@ -120,7 +120,7 @@ public final class Settings {
           "windowsInFlight",
           ValueType.count(1, 8),
           "8",
-          "How many windows one fetch may be ahead of its reader.");
+          "How many windows one fetch may be ahead of its reader. Over the Netty carrier it is three times as many, while half of all are free.");
   public static final Setting<Long> IO_THREADS =
       row("ioThreads", ValueType.count(1, 64), "4", "The threads that read files into windows.");
   public static final Setting<Long> MAX_OPEN_FILES =

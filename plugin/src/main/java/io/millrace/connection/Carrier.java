@@ -5,19 +5,21 @@ import io.millrace.metrics.Counter;
 
 /** The ways to move windows between two peers, the preferred one first. */
 public enum Carrier {
-  UCX("UCX", Counter.CONNECTIONS_OPENED, Counter.CONNECTIONS_FAILED),
+  UCX("UCX", 1, Counter.CONNECTIONS_OPENED, Counter.CONNECTIONS_FAILED),
   /** Spark's network library. */
   NETTY(
-      "the Netty carrier",
+      "the Netty carrier", 3,
       Counter.NETTY_CARRIER_CONNECTIONS_OPENED,
       Counter.NETTY_CARRIER_CONNECTIONS_FAILED);
 
   final Counter opened;
   final Counter failed;
   private final String words;
+  private final int depth;
 
-  Carrier(String words, Counter opened, Counter failed) {
+  Carrier(String words, int depth, Counter opened, Counter failed) {
     this.words = words;
+    this.depth = depth;
     this.opened = opened;
     this.failed = failed;
   }
@@ -26,6 +28,14 @@ public enum Carrier {
     String forced =
         settings.get(Settings.FALLBACK_ENABLED) ? settings.get(Settings.CARRIER) : "ucx";
     return forced.equals("auto") || forced.equalsIgnoreCase(name());
+  }
+
+  /**
+   * How many times as many windows it needs in flight as UCX. Netty's threads stand between the
+   * loops and the socket, and the link runs empty while they wait for a core.
+   */
+  public int depth() {
+    return depth;
   }
 
   /** Its name in a sentence. */

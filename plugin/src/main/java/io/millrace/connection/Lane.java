@@ -15,14 +15,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class Lane {
   private final LaneType type;
+  private final int width;
   private final TreeMap<Long, PendingRequest> pending = new TreeMap<>();
   private final Silence silence = new Silence();
   private final Waiters waiters;
   private long next;
 
   /** {@code worthWaking} says when those who wait for this lane have news. */
-  Lane(LaneType type, Predicate<Lane> worthWaking) {
+  Lane(LaneType type, int width, Predicate<Lane> worthWaking) {
     this.type = type;
+    this.width = width;
     this.waiters = new Waiters(() -> worthWaking.test(this));
   }
 
@@ -31,7 +33,7 @@ final class Lane {
   }
 
   boolean hasRoom() {
-    return next - oldest() < type.width();
+    return next - oldest() < width;
   }
 
   boolean isIdle() {

@@ -24,13 +24,14 @@ final class Requests {
   /** {@code attribute} adds the peer's name to a failure that the peer sent. */
   Requests(
       LoopContext context,
+      Carrier carrier,
       int connection,
       Predicate<Lane> worthWaking,
       UnaryOperator<Failure> attribute) {
     this.context = context;
     this.connection = connection;
     this.attribute = attribute;
-    this.lanes = Stream.of(LaneType.values()).map(type -> new Lane(type, worthWaking)).toList();
+    this.lanes = Stream.of(LaneType.values()).map(type -> new Lane(type, type.width() * carrier.depth(), worthWaking)).toList();
   }
 
   Lane lane(LaneType type) {

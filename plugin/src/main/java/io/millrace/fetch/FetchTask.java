@@ -66,6 +66,7 @@ final class FetchTask {
   private final Runnable retry = this::tryToAdvance;
   private @Nullable Long incarnation;
   private int maxAhead = 1;
+  private int depth = 1;
   private boolean wanted;
   private int asked;
   private long consumed;
@@ -157,7 +158,7 @@ final class FetchTask {
 
   private boolean wantsWindow() {
     return planner.canPlan()
-        && delivery.ahead() < maxAhead
+        && delivery.ahead() < maxAhead * (wanted && windows.arePlenty() ? depth : 1)
         && (delivery.ahead() == 0 || delivery.ahead() < bytesAhead() / windows.size());
   }
 
@@ -253,6 +254,7 @@ final class FetchTask {
   }
 
   private void submit(Connection connection, Ask ask, FetchWindows.@Nullable Grant grant) {
+    depth = connection.carrier().depth();
     requests.removeIf(PendingRequest::isSettled);
     requests.add(
         connection.submit(

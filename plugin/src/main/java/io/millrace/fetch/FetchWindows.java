@@ -33,6 +33,11 @@ final class FetchWindows {
     return pool.windowSize();
   }
 
+  /** Whether a fetch may take more than its share. */
+  boolean arePlenty() {
+    return pool.available() > pool.capacity() / 2;
+  }
+
   /**
    * A window, or null. Then a fetch that has a chunk tries again when it is done with that one, and
    * for any other {@code retry} runs once a window is free.
