@@ -8,7 +8,8 @@ public enum Carrier {
   UCX("UCX", 1, Counter.CONNECTIONS_OPENED, Counter.CONNECTIONS_FAILED),
   /** Spark's network library. */
   NETTY(
-      "the Netty carrier", 3,
+      "the Netty carrier",
+      3,
       Counter.NETTY_CARRIER_CONNECTIONS_OPENED,
       Counter.NETTY_CARRIER_CONNECTIONS_FAILED);
 

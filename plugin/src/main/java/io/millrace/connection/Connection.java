@@ -64,7 +64,8 @@ public final class Connection {
     this.backOff = backOff;
     this.trustCache = backOff == null || !backOff.doubtsListing();
     this.startedAt = context.now();
-    this.requests = new Requests(context, access.carrier(), serial, this::hasNewsFor, this::attribute);
+    this.requests =
+        new Requests(context, access.carrier(), serial, this::hasNewsFor, this::attribute);
     this.probe = new Probe(context, access.directory(), name, this::onListing);
   }
 

@@ -31,7 +31,10 @@ final class Requests {
     this.context = context;
     this.connection = connection;
     this.attribute = attribute;
-    this.lanes = Stream.of(LaneType.values()).map(type -> new Lane(type, type.width() * carrier.depth(), worthWaking)).toList();
+    this.lanes =
+        Stream.of(LaneType.values())
+            .map(type -> new Lane(type, type.width() * carrier.depth(), worthWaking))
+            .toList();
   }
 
   Lane lane(LaneType type) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class CarrierChoice {
   /** The two carriers cost the same near this size: see "Transport" in docs/benchmarks.md. */
-  static final int LARGE_BLOCK = Integer.getInteger("mr.large", 32 * 1024);
+  static final int LARGE_BLOCK = 48 * 1024;
 
   /** These lie with the block or the peer, so the other carrier would meet them too. */
   private static final Set<Cause> FINAL =

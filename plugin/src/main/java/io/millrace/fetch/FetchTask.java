@@ -32,6 +32,7 @@ import org.slf4j.Logger;
  */
 final class FetchTask {
   private static final Logger LOG = Loggers.of(FetchTask.class);
+  private static final int FEW_BLOCKS = 32;
   private static final Failure NO_WINDOW =
       new Failure(
           Cause.TIMED_OUT,
@@ -230,7 +231,7 @@ final class FetchTask {
   /** With a window, the first bytes come too, so that a small fetch takes one round trip. */
   private void askMetadata(Connection connection, FetchWindows.@Nullable Grant grant) {
     int first = asked;
-    asked = Math.min(blocks.size(), first + Limits.BLOCKS);
+    asked = Math.min(blocks.size(), first + blocksToDescribe());
     incarnation = connection.incarnation();
     Message.Request request =
         new Message.MetadataRequest(blocks.subList(first, asked), grant != null);
@@ -238,6 +239,13 @@ final class FetchTask {
         connection,
         new Ask(request, first, grant == null ? null : delivery.reserve(), null),
         grant);
+  }
+
+  /**
+   * Large blocks are looked up a few at a time, so that the disk works while the first ones move.
+   */
+  private int blocksToDescribe() {
+    return likelyBlockLength < CarrierChoice.LARGE_BLOCK ? Limits.BLOCKS : FEW_BLOCKS;
   }
 
   private void askSlices(Connection connection, FetchWindows.Grant grant) {

@@ -34,7 +34,7 @@ final class Packer {
   private static final int RESIDENT_BYTES = 16 * 1024;
 
   /** From this size, to open a file for one slice costs less than to copy the slice twice. */
-  private static final int SENDFILE_BYTES = Integer.getInteger("mr.sendfile", 64 * 1024);
+  private static final int SENDFILE_BYTES = 48 * 1024;
 
   private final BlockStore store;
 

@@ -3,10 +3,10 @@ package io.millrace.bench.jobs;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Iterator;
-import java.util.zip.CRC32C;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import java.util.zip.CRC32C;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.rdd.ShuffledRDD;

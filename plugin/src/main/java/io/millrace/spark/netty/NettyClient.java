@@ -3,7 +3,6 @@ package io.millrace.spark.netty;
 import io.millrace.memory.Payload;
 import io.millrace.rpc.RpcClient;
 import io.netty.buffer.ByteBuf;
-import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -16,17 +15,17 @@ import org.apache.spark.network.client.ChunkReceivedCallback;
 import org.apache.spark.network.client.TransportClient;
 import org.apache.spark.network.protocol.StreamChunkId;
 import org.apache.spark.network.server.TransportChannelHandler;
+import org.jspecify.annotations.Nullable;
 
 /** A connection to one server. One thread asks, and Netty's answer. */
 final class NettyClient implements RpcClient {
-  /** Netty's own limit of 64 KiB would cut most frames of a codec in two, and cost them a copy. */
-  private static final int LARGEST_READ = Integer.getInteger("mr.read", 256 * 1024);
-
   private final Listener listener;
+  private final @Nullable ReceiveBuffers buffers;
   private final CompletableFuture<TransportClient> connected = new CompletableFuture<>();
   private long lastRequest;
 
-  NettyClient(Listener listener) {
+  NettyClient(Listener listener, @Nullable ReceiveBuffers buffers) {
+    this.buffers = buffers;
     this.listener = listener;
   }
 
@@ -39,9 +38,7 @@ final class NettyClient implements RpcClient {
       }
       TransportClient client = connector.call();
       Channel channel = client.getChannel();
-      channel
-          .config()
-          .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(64, 2048, LARGEST_READ));
+      ReceiveBuffers.allowLargeReads(channel);
       if (connected.complete(client)) {
         listener.onUp();
       } else {
@@ -85,6 +82,9 @@ final class NettyClient implements RpcClient {
     @Override
     public void onSuccess(int chunk, ManagedBuffer body) {
       try {
+        if (buffers != null) {
+          buffers.onReply(connected.join().getChannel(), body.size());
+        }
         // This keeps the buffers. nioByteBuffer() would copy them into one.
         ByteBuf bytes = (ByteBuf) body.convertToNetty();
         onReply.accept(new Payload(List.of(bytes.nioBuffers()), bytes::release));

@@ -39,6 +39,7 @@ public final class NettyNetwork implements RpcNetwork, AutoCloseable {
           TimeUnit.SECONDS,
           new LinkedBlockingQueue<>(),
           new DefaultThreadFactory("millrace-connect", /* daemon= */ true));
+  private final ReceiveBuffers buffers = new ReceiveBuffers();
   private final TransportContext context;
   private final TransportServer server;
   private final TransportClientFactory clients;
@@ -79,7 +80,8 @@ public final class NettyNetwork implements RpcNetwork, AutoCloseable {
   @Override
   public RpcClient connect(Bytes address, RpcClient.Listener listener) {
     String[] words = new String(address.toArray(), UTF_8).split(" ", 2);
-    NettyClient client = new NettyClient(listener);
+    // A cipher copies what arrives at once, so its buffers never pile up.
+    NettyClient client = new NettyClient(listener, encrypted ? null : buffers);
     connecting.execute(
         () ->
             client.connect(
@@ -92,6 +94,7 @@ public final class NettyNetwork implements RpcNetwork, AutoCloseable {
     connecting.shutdownNow();
     clients.close();
     server.close();
+    buffers.close();
     context.close();
   }
 

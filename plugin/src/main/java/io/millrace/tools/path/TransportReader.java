@@ -36,7 +36,9 @@ public abstract class TransportReader implements DataPath.Reader {
       for (int peer = 0; peer < peers.size(); peer++) {
         List<BlockId> blocks = task.share(peer, peers.size()).blocks();
         long bytes = (long) blocks.size() * task.blockBytes();
-        fetches.add(millrace.fetch(peers.get(peer), blocks, bytes, Pace.FULL));
+        // As Spark's reader does, or a later peer would fill the pool before its turn.
+        Pace pace = peer == 0 ? Pace.FULL : Pace.PREFETCH;
+        fetches.add(millrace.fetch(peers.get(peer), blocks, bytes, pace));
       }
       for (int peer = 0; peer < peers.size(); peer++) {
         drain(fetches.get(peer), task.share(peer, peers.size()).start(), verifier);

@@ -1,0 +1,60 @@
+package io.millrace.spark.netty;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The memory that large replies arrive in. Spark's pool frees its chunks as they empty and clears
+ * new ones, which takes a tenth of a fetch's processor time. This one keeps its first chunk.
+ */
+final class ReceiveBuffers implements AutoCloseable {
+  /**
+   * Netty's own limit of 64 KiB would cut half of a codec's frames in two, at the cost of a copy.
+   */
+  private static final int LARGEST_READ = 256 * 1024;
+
+  private static final int PAGE_BYTES = 8192;
+
+  /** A chunk has two to the power of this many pages, and so 32 MiB. */
+  private static final int CHUNK_ORDER = 12;
+
+  private final PooledByteBufAllocator pool =
+      new PooledByteBufAllocator(true, 1, 1, PAGE_BYTES, CHUNK_ORDER, 0, 0, false);
+  private @Nullable ByteBuf anchor;
+  private boolean closed;
+
+  /** Moves a channel here at its first large reply, unless Spark's settings keep it on the heap. */
+  void onReply(Channel channel, long bytes) {
+    if (bytes >= LARGEST_READ
+        && !pool.equals(channel.alloc())
+        && channel.alloc().isDirectBufferPooled()) {
+      adopt(channel);
+    }
+  }
+
+  private synchronized void adopt(Channel channel) {
+    if (anchor == null && !closed) {
+      anchor = pool.directBuffer(PAGE_BYTES);
+    }
+    channel.config().setAllocator(pool);
+  }
+
+  /** Before the channel's first read. */
+  static void allowLargeReads(Channel channel) {
+    channel
+        .config()
+        .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(64, 2048, LARGEST_READ));
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    if (anchor != null) {
+      anchor.release();
+      anchor = null;
+    }
+  }
+}
