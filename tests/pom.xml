@@ -85,6 +85,16 @@
       <artifactId>spark-network-common_${scala.binary.version}</artifactId>
       <version>${spark.version}</version>
       <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.logging.log4j</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.rocksdb</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <!-- Spark brings these two, and column frames use them. -->
     <dependency>

@@ -9,6 +9,8 @@
       <pattern>%d{HH:mm:ss.SSS} %level [%thread] %logger{0}: %msg%n</pattern>
     </encoder>
   </appender>
+  <!-- It logs an error for each connection that a test breaks. -->
+  <logger name="org.apache.spark" level="OFF"/>
   <root level="INFO">
     <appender-ref ref="stderr"/>
   </root>

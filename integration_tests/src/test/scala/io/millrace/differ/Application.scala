@@ -2,6 +2,8 @@ package io.millrace.differ
 
 import scala.collection.JavaConverters._
 
+import io.millrace.it.support.Cluster
+import io.millrace.metrics.Counter
 import org.apache.commons.lang3.exception.ExceptionUtils
 import org.apache.spark.{DifferInternals, SparkConf, SparkContext, SparkEnv}
 import org.apache.spark.shuffle.FrameInternals
@@ -39,6 +41,7 @@ final class Application(val settings: Settings, manager: String) extends AutoClo
       val tasks = recorder.take()
       val mayHoldFrames =
         manager.startsWith("io.millrace") && testCase.program.isInstanceOf[SqlProgram]
+      if (!sc.isLocal && manager.startsWith("io.millrace")) requireCarrier()
       Outcome.Finished(records, tasks, mayHoldFrames && holdsFramesFrom(firstShuffle))
     } catch {
       case e: Exception =>
@@ -47,6 +50,15 @@ final class Application(val settings: Settings, manager: String) extends AutoClo
         recorder.take()
         Application.failure(e)
     }
+  }
+
+  private def requireCarrier(): Unit = {
+    val unwanted = Seq(Counter.NETTY_BYTES_READ) ++
+      Some(Counter.UCX_BYTES_READ).filter(_ =>
+        settings.conf.get(Settings.Carrier).contains("netty")
+      )
+    try require(Application.sumOnExecutors(sc, unwanted) == 0, "Bytes missed their carrier.")
+    finally recorder.take()
   }
 
   /** In local mode it runs no job, which would give the two sides different ids for their tasks. */
@@ -73,8 +85,6 @@ final class Application(val settings: Settings, manager: String) extends AutoClo
 
 private object Application {
   private val Fixed: Conf = Map(
-    // Every remote byte crosses UCX, on loopback.
-    "spark.shuffle.ucx.fallback.enabled" -> "false",
     "spark.shuffle.ucx.devices" -> "lo",
     "spark.shuffle.readHostLocalDisk" -> "false",
     "spark.driver.host" -> "127.0.0.1",
@@ -104,6 +114,9 @@ private object Application {
 
   private def managersInTasks(sc: SparkContext): Set[String] =
     sc.parallelize(0 to 1, 2).map(_ => DifferInternals.shuffleManager).distinct(1).collect().toSet
+
+  private def sumOnExecutors(sc: SparkContext, counters: Seq[Counter]): Long =
+    sc.parallelize(0 to 1, 2).map(_ => counters.map(Cluster.manager.metrics.get).sum).reduce(_ + _)
 
   private def executorsHoldFramesFrom(sc: SparkContext, shuffleId: Int): Boolean =
     sc.parallelize(0 to 1, 2).map(_ => FrameInternals.holdsFramesFrom(shuffleId)).reduce(_ || _)

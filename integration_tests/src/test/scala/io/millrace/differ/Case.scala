@@ -57,6 +57,7 @@ object Settings {
   val ThreeThreads = "local[3,2]"
   val Executors = "local-cluster[2,1,1024]"
 
+  val Carrier = "spark.shuffle.ucx.carrier"
   val Codec = "spark.io.compression.codec"
   val Compress = "spark.shuffle.compress"
   val Encrypt = "spark.io.encryption.enabled"

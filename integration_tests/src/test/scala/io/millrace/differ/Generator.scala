@@ -12,8 +12,15 @@ final class Generator(spark4: Boolean, executors: Boolean) {
       if (dice.percent(16)) new SqlGenerator(dice, settings, spark4).program()
       else new RddGenerator(dice, settings).program()
     // Executors have their own SparkConf, and read blocks in the order of their arrival.
-    if (executors) Case(settings.copy(master = Settings.Executors), program).orderFree
+    if (executors)
+      Case(Settings(settings.conf ++ carrier(seed), Settings.Executors), program).orderFree
     else Case(settings, program, SettingsGenerator.live(dice, settings))
+  }
+
+  /** Batches take turns: UCX alone, the Netty carrier alone, and both. */
+  private def carrier(seed: Long): Conf = {
+    val name = Seq("ucx", "netty", "auto")(Math.floorMod(batchOf(seed), 3))
+    Map(Settings.Carrier -> name, "spark.shuffle.ucx.fallback.enabled" -> s"${name != "ucx"}")
   }
 }
 

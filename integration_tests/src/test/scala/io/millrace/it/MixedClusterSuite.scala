@@ -18,7 +18,7 @@ class MixedClusterSuite extends SparkSuite {
   })
 
   private def read(writers: Seq[String], reader: String): Run[Seq[Int]] = {
-    val shuffle = new Shuffle(mixed(), writers, maps = 4, partitions = 3)
+    val shuffle = new Shuffle(mixed(), writers, maps = 4, partitions = 3, rowsPerBlock = 16)
     val run = mixed().observe(shuffle.readOn(reader))
     assertRight(run.result, shuffle)
     run
@@ -29,9 +29,11 @@ class MixedClusterSuite extends SparkSuite {
     assertAllOverUcx(read(Seq("3"), "2"))
   }
 
-  test("an executor without UCX uses Netty both ways, and it and the driver say why once") {
-    assertAllOverNetty(read(Seq("0"), "3"))
-    assertAllOverNetty(read(Seq("3"), "0"))
+  test(
+    "an executor without UCX uses the Netty carrier both ways, and it and the driver say why once"
+  ) {
+    assertAllOverTheNettyCarrier(read(Seq("0"), "3"))
+    assertAllOverTheNettyCarrier(read(Seq("3"), "0"))
     Seq(mixed().log("0"), mixed().driverLog).map(warnings).foreach { said =>
       assert(said.size == 1)
       assert(said.head.contains("Executor 0 cannot use UCX") && said.head.contains("/nonexistent"))
@@ -39,26 +41,26 @@ class MixedClusterSuite extends SparkSuite {
     assert(warnings(mixed().log("3")).isEmpty)
   }
 
-  test("column frames cross Netty, to and from an executor without UCX") {
+  test("column frames cross the Netty carrier, to and from an executor without UCX") {
     Seq("0" -> "3", "3" -> "0").foreach { case (writer, reader) =>
       val frames = new SqlShuffle(mixed(), Seq(writer)).writeFrames()
       val run = mixed().observe(frames.readOn(reader))
       assertRight(run.result, frames)
-      assertAllOverNetty(run)
+      assertAllOverTheNettyCarrier(run)
     }
   }
 
-  test("a pair with different versions uses Netty, and one warning names both") {
-    assertAllOverNetty(read(Seq("1"), "2"))
-    assertAllOverNetty(read(Seq("2"), "1"))
+  test("a pair with different versions uses the Netty carrier, and one warning names both") {
+    assertAllOverTheNettyCarrier(read(Seq("1"), "2"))
+    assertAllOverTheNettyCarrier(read(Seq("2"), "1"))
     val said = warnings(mixed().log("2"))
     assert(said.size == 1 && said.head.contains("1.18") && said.head.contains("1.22"))
   }
 
-  test("one task reads by disk, UCX and Netty together") {
+  test("one task reads by disk, UCX and the Netty carrier together") {
     import io.millrace.metrics.Counter._
     val run = read(Seq("0", "1", "2", "3"), "2")
-    val paths = Seq(LOCAL_BYTES_READ, UCX_BYTES_READ, NETTY_BYTES_READ).map(run.counted)
+    val paths = Seq(LOCAL_BYTES_READ, UCX_BYTES_READ, NETTY_CARRIER_BYTES_READ).map(run.counted)
     assert(run.failures.isEmpty && paths.forall(_ > 0))
     assert(paths.sum == run.written(_.bytesWritten))
   }

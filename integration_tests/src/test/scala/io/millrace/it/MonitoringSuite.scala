@@ -36,6 +36,7 @@ class MonitoringSuite extends SparkSuite with Eventually with CancelAfterFailure
       Cluster.ExecutorOptions -> s"@$options/{{EXECUTOR_ID}}",
       Cluster.NoUcxHome,
       Cluster.WithFallback,
+      Cluster.ucx("carrier", "ucx"), // Or nothing would fall back.
       Cluster.ucx("suspectAfter", "1s"),
       Cluster.ucx("deadAfter", "3s"),
       "spark.acls.enable" -> "true"
@@ -136,12 +137,12 @@ class MonitoringSuite extends SparkSuite with Eventually with CancelAfterFailure
 
     val page = inBrowser(cluster, "mixed")
     assert(page.row("UCX")(2) == bytesToString(total(cluster, UCX_BYTES_READ)))
-    assert(page.row("Netty")(2) == bytesToString(total(cluster, NETTY_BYTES_READ)))
+    assert(page.row("Spark's fetcher")(2) == bytesToString(total(cluster, NETTY_BYTES_READ)))
     assert(page.row("PEER_WITHOUT_UCX").slice(1, 3) == Seq("8", "32"))
     val row = page.row("0")
     assert(Set("127.0.0.1", "localhost").contains(row(1)))
     assert(row.slice(2, 4) == Seq("serving", "tcp/lo") && row(5) == ucx)
-    assert(row(8).endsWith("iB/s") && row(9).endsWith(" ms"))
+    assert(row(9).endsWith("iB/s") && row(10).endsWith(" ms"))
     assert(page.row(tag).slice(1, 4) == Seq(s"$tag.host", "starting", "<b>tcp/\"lo"))
     assert(Seq("REFUSED", "READER_WITHOUT_UCX").forall(page.row(_).last.contains(tag)))
     assert(!page.html.contains("<img src=\"x\"") && !page.html.contains("<b>tcp"))
@@ -189,14 +190,18 @@ class MonitoringSuite extends SparkSuite with Eventually with CancelAfterFailure
     assert(lines.head.endsWith(s"), 1 REFUSED (%s $tag)."))
   }
 
-  test("where a setting of Spark's rules UCX out, the tab names it and says that all fell back") {
+  test("where a setting of Spark's rules UCX out, the tab names it and shows all to be well") {
     val rule = Seq("spark.authenticate" -> "true", "spark.authenticate.secret" -> "for the tests")
     val cluster = fresh(Cluster.of(2, 1, Monitors.On ++ rule :+ Cluster.WithFallback: _*))
-    assertAllOverNetty(read(cluster, Seq("0"), "1"))
+    assertAllOverTheNettyCarrier(read(cluster, Seq("0"), "1"))
     eventually {
       val text = served(cluster).text
-      assert(text.matches(".* 0% of .* Tasks fell back to Netty, which carried 100% .*"))
-      assert(text.contains("Executor 0 and 1 more cannot use UCX: spark.authenticate is on"))
+      assert(text.matches(".* 100% of .* over the Netty carrier That is every byte .*"))
+      assert(text.contains("UCX is off: spark.authenticate is on"))
+      assert(!Seq("cannot use", "trustedNetwork", "Turn it off").exists(text.contains))
+      assert(
+        !Seq("headline bad", "headline mixed", "\"notice").exists(served(cluster).html.contains)
+      )
     }
   }
 }

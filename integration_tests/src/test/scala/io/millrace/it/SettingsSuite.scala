@@ -2,7 +2,8 @@ package io.millrace.it
 
 import io.millrace.it.support._
 import io.millrace.it.support.Cluster.{ucx, WithFallback}
-import io.millrace.metrics.Counter.LOCAL_BYTES_READ
+import io.millrace.metrics.Counter._
+import org.apache.spark.deploy.SparkInternals.isAtLeast
 import org.apache.spark.SparkException
 
 /** Settings that are wrong, and settings of Spark's that rule UCX out. */
@@ -30,23 +31,46 @@ class SettingsSuite extends SparkSuite {
     assert(said.size == 1 && said.head.endsWith("Did you mean spark.shuffle.ucx.windowSize?"))
   }
 
+  private def allLogs(cluster: Cluster) =
+    cluster.driverLog ++ cluster.executors.flatMap(cluster.log)
+
+  private def assertNoUcx(cluster: Cluster, ports: Int): Unit =
+    cluster.executors.map(cluster.process).foreach { process =>
+      assert(process.listeningPorts == ports)
+      assert(!process.files.exists(_.contains("libucp")))
+    }
+
   Seq(
-    ("spark.network.crypto.enabled", trusted, "Turn it off"),
-    ("spark.authenticate.enableSaslEncryption", trusted, "Turn it off"),
-    ("spark.ssl.rpc.enabled", Nil, "Turn it off"),
-    ("spark.authenticate", authentication, "spark.shuffle.ucx.trustedNetwork=true")
-  ).foreach { case (key, others, cure) =>
-    test(s"under $key no UCX port opens, and the job runs over Netty with one warning") {
+    ("spark.network.crypto.enabled", trusted),
+    ("spark.authenticate.enableSaslEncryption", trusted)
+  ).foreach { case (key, others) =>
+    test(s"under $key no UCX port opens, and the Netty carrier serves with no warning") {
       val cluster = fresh(Cluster.of(2, 1, others :+ (key -> "true") :+ WithFallback: _*))
-      assertAllOverNetty(readAcross(cluster))
-      cluster.executors.map(cluster.process).foreach { process =>
-        assert(process.listeningPorts == 1, "the block manager's port alone")
-        assert(!process.files.exists(_.contains("libucp")))
-      }
-      val said = warnings(cluster.driverLog ++ cluster.executors.flatMap(cluster.log))
-      assert(said.size == 1 && said.head.contains(s"$key is on") && said.head.contains(cure))
+      assertAllOverTheNettyCarrier(readAcross(cluster))
+      assertNoUcx(cluster, ports = 2)
+      assert(warnings(allLogs(cluster)).isEmpty)
+      assert(cluster.driverLog.exists(_.endsWith(s"$key is on, and UCX has no encryption.")))
     }
   }
+
+  // Spark 4 has TLS of its own, which EncryptionSuite turns on.
+  ("spark.ssl.internode.enabled" +: Seq("spark.ssl.rpc.enabled").filterNot(_ => isAtLeast(4, 0)))
+    .foreach { key =>
+      test(s"under $key, a vendor's TLS, Spark's fetcher feeds our decoder, with no warning") {
+        val cluster = fresh(Cluster.of(2, 1, key -> "true", WithFallback))
+        val run = readAcross(cluster)
+        assertAllOverNetty(run)
+        assertNoUcx(cluster, ports = 1)
+        assert(run.counted(FALLBACKS) == 0 && warnings(allLogs(cluster)).isEmpty)
+
+        val shuffle = new Shuffle(cluster, Seq("0"), rowsPerBlock = 600).write()
+        Damage.flip(shuffle.dataFile(1), 30, 1)
+        val damaged = cluster.observe(shuffle.readOn("1"))
+        assertRight(damaged.result, shuffle)
+        assert(damaged.counted(BLOCKS_READ_AGAIN) == 1)
+        assert(damaged.fetchFailures.map(_.message.contains("DISK_ISSUE")) == Seq(true))
+      }
+    }
 
   test("under spark.authenticate, a trusted network has UCX") {
     val cluster = fresh(Cluster.of(2, 1, trusted: _*))

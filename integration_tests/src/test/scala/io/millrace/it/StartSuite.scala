@@ -7,7 +7,7 @@ import io.millrace.it.support._
 
 /** What goes wrong at an executor's start, and Millrace has no words of its own for. */
 class StartSuite extends SparkSuite {
-  test("any Error reaches the driver with its cause, and the executors live on over Netty") {
+  test("any Error reaches the driver with its cause, and the executors use the Netty carrier") {
     val directory = Cluster.newDirectory()
     val source = Files.writeString(
       directory.resolve("NativeLibs.java"),
@@ -25,7 +25,7 @@ class StartSuite extends SparkSuite {
     val run = cluster.observe(shuffle.readOn("1"))
 
     assertRight(run.result, shuffle)
-    assertAllOverNetty(run)
+    assertAllOverTheNettyCarrier(run)
     val said = warnings(cluster.driverLog)
     assert(said.size == 1 && said.head.endsWith("java.lang.InternalError: a broken JUCX"))
   }

@@ -5,15 +5,36 @@ import java.nio.file.{Files, Path, StandardCopyOption}
 import scala.util.Try
 
 import io.millrace.it.support._
+import io.millrace.metrics.Counter
 import io.millrace.metrics.Counter._
+import org.scalatest.Assertion
 import org.apache.spark.TaskContext
 import org.apache.spark.deploy.SparkInternals
 
-/** With fallback on, as it is by default, a fault of UCX fails no task while the peer lives. */
-class TakeoverSuite extends SparkSuite {
-  private val shared = new Shared(
-    Cluster.of(2, 1, Cluster.WithFallback, "spark.shuffle.io.maxRetries" -> "0")
+class TakeoverSuite extends Takeover("ucx", UCX_BYTES_READ) {
+  override protected def assertAllCarried(run: Run[_]): Assertion = assertAllOverUcx(run)
+}
+
+class NettyTakeoverSuite extends Takeover("netty", NETTY_CARRIER_BYTES_READ) {
+  override protected def assertAllCarried(run: Run[_]): Assertion = assertAllOverTheNettyCarrier(
+    run
   )
+}
+
+/** With one carrier and fallback on, a fault of that carrier fails no task while the peer lives. */
+abstract class Takeover(carrier: String, carried: Counter) extends SparkSuite {
+  private val shared = new Shared(
+    Cluster.of(
+      2,
+      1,
+      Cluster.WithFallback,
+      Cluster.ucx("carrier", carrier),
+      Cluster.ucx("windowsInFlight", 2),
+      "spark.shuffle.io.maxRetries" -> "0"
+    )
+  )
+
+  protected def assertAllCarried(run: Run[_]): Assertion
 
   /** A reader that is inside a large block of the writer's when the fault comes. */
   private class Scene {
@@ -32,12 +53,12 @@ class TakeoverSuite extends SparkSuite {
       run
     }
 
-    def awaitUcxAgain(): Unit = {
+    def awaitCarrierAgain(): Unit = {
       val small = new Shuffle(cluster, Seq(writer))
-      Patience.until("UCX is used again") {
+      Patience.until("the carrier is used again") {
         cluster.observe(small.readOn(reader)).counted(NETTY_BYTES_READ) == 0
       }
-      assertAllOverUcx(cluster.observe(shuffle.readOn(reader)))
+      assertAllCarried(cluster.observe(shuffle.readOn(reader)))
       awaitFullPools(cluster)
     }
   }
@@ -45,9 +66,9 @@ class TakeoverSuite extends SparkSuite {
   private def assertResumed(run: Run[_]): Unit = {
     assert(run.failures.isEmpty)
     assert(run.counted(BLOCKS_RESUMED) == 1)
-    assert(run.counted(UCX_BYTES_READ) > 0)
+    assert(run.counted(carried) > 0)
     assert(
-      run.counted(UCX_BYTES_READ) + run.counted(NETTY_BYTES_READ) == run.read(_.remoteBytesRead)
+      run.counted(carried) + run.counted(NETTY_BYTES_READ) == run.read(_.remoteBytesRead)
     )
     assert(run.read(_.remoteBlocksFetched) == 2)
   }
@@ -61,47 +82,50 @@ class TakeoverSuite extends SparkSuite {
     Thread.sleep(1500)
   }
 
-  test("Netty resumes inside a block when the peer freezes, and UCX is used again later", Slow) {
+  test(
+    "Spark resumes inside a block when the peer freezes, and the carrier is used again later",
+    Slow
+  ) {
     new Scene {
       val server = cluster.process(writer)
       def said = warnings(cluster.log(reader)).filter(_.contains("over Netty"))
       assertResumed(readWith(server.whileFrozen {
         gate.open()
-        Patience.until("the reader has given up on UCX")(said.nonEmpty)
+        Patience.until("the reader has given up on the carrier")(said.nonEmpty)
       }))
-      awaitUcxAgain()
+      awaitCarrierAgain()
       assert(said.size == 1 && said.head.contains(s"2 blocks of executor $writer"))
     }
   }
 
-  test("a task ends while a thread of its own waits for Netty to resume a block", Slow) {
+  test("a task ends while a thread of its own waits for Spark to resume a block", Slow) {
     new Scene {
       val end = Gate(cluster)
-      val job = Pinned(shuffle.rows.mapPartitions(TakeoverSuite.readAside(gate, end)), reader)
+      val job = Pinned(shuffle.rows.mapPartitions(Takeover.readAside(gate, end)), reader)
       def said = warnings(cluster.log(reader)).count(_.contains("over Netty"))
       val before = said
       val result = job.countAsync()
       gate.awaitTask()
       cluster.process(writer).whileFrozen {
         gate.open()
-        Patience.until("the reader has given up on UCX")(said > before)
+        Patience.until("the reader has given up on the carrier")(said > before)
         Thread.sleep(500)
         end.open()
         Patience.until("the job has ended")(result.isCompleted)
       }
       assert(result.get() == 0)
-      awaitUcxAgain()
+      awaitCarrierAgain()
     }
   }
 
-  test("Netty resumes inside a block whose file was replaced by an equal one") {
+  test("Spark resumes inside a block whose file was replaced by an equal one") {
     new Scene {
       val file = shuffle.dataFile(0)
       assertResumed(readWith {
         replace(file)(_ => ())
         gate.open()
       })
-      awaitUcxAgain()
+      awaitCarrierAgain()
     }
   }
 
@@ -117,7 +141,7 @@ class TakeoverSuite extends SparkSuite {
     }
   }
 
-  test("a short file ends in a fetch failure when Netty has tried too") {
+  test("a short file ends in a fetch failure when Spark has tried too") {
     new Scene {
       val file = shuffle.dataFile(1)
       val run = readWith {
@@ -133,19 +157,31 @@ class TakeoverSuite extends SparkSuite {
     new Scene {
       val process = cluster.process(reader)
       assert(readWith(process.pause(13, gate)).failures.isEmpty)
-      awaitUcxAgain()
+      awaitCarrierAgain()
     }
   }
 
   test("a long pause of the driver does not even disturb a fetch", Slow) {
     new Scene {
-      assertAllOverUcx(readWith(new Process(ProcessHandle.current.pid).pause(13, gate)))
-      assertAllOverUcx(cluster.observe(new Shuffle(cluster, Seq(reader)).readOn(writer)))
+      assertAllCarried(readWith(new Process(ProcessHandle.current.pid).pause(13, gate)))
+      assertAllCarried(cluster.observe(new Shuffle(cluster, Seq(reader)).readOn(writer)))
     }
+  }
+
+  test("a peer that is killed inside a block ends in a fetch failure, and Spark recomputes") {
+    new Scene {
+      val victim = cluster.process(writer)
+      val run = readWith {
+        victim.kill()
+        gate.open()
+      }
+      assert(run.fetchFailures.nonEmpty && run.counted(carried) > 0)
+    }
+    stopCluster()
   }
 }
 
-object TakeoverSuite {
+object Takeover {
 
   /** As `pipe` does: another thread reads the rows, and the task does not wait for it. */
   private def readAside(inside: Gate, end: Gate): Iterator[Any] => Iterator[Int] = rows => {

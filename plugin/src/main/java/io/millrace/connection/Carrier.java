@@ -39,6 +39,11 @@ public enum Carrier {
     return depth;
   }
 
+  /** What follows a peer's name in a message. UCX goes without saying. */
+  String afterAName() {
+    return this == UCX ? "" : ", over " + words;
+  }
+
   /** Its name in a sentence. */
   public String words() {
     return words;

@@ -98,9 +98,10 @@ public final class Connection {
   /** Puts the peer's name in front of a reason. */
   public Failure attribute(Failure why) {
     String who = peer == null ? name : name + " on " + peer.host();
-    String how = carrier() == Carrier.UCX ? "" : ", over " + carrier().words();
     return new Failure(
-        why.cause(), why.position(), "Peer %s%s: %s".formatted(who, how, why.reason()));
+        why.cause(),
+        why.position(),
+        "Peer %s%s: %s".formatted(who, carrier().afterAName(), why.reason()));
   }
 
   void start() {

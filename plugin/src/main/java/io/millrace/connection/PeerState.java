@@ -48,10 +48,10 @@ public record PeerState(
 
   @Override
   public String toString() {
-    return "to %s over %s: %s %s; %s"
+    return "to %s%s: %s %s; %s"
         .formatted(
             peer,
-            carrier.words(),
+            carrier.afterAName(),
             state,
             transports,
             lanes.stream().map(LaneState::toString).collect(Collectors.joining("; ")));

@@ -40,6 +40,17 @@ class SettingsTest {
   }
 
   @Test
+  void theNettyCarrierCannotBeForcedWhereOnlyUcxIsAllowed() {
+    assertThat(with("carrier", " Netty ").get(Settings.CARRIER)).isEqualTo("netty");
+    assertThatThrownBy(
+            () ->
+                Settings.of(
+                    Map.of(
+                        Settings.CARRIER.key(), "netty", Settings.FALLBACK_ENABLED.key(), "false")))
+        .hasMessageContaining("which allows only UCX");
+  }
+
+  @Test
   void readsFlagsListsRangesAndKeysHoweverTheyAreTyped() {
     assertThat(with("fallback.enabled", " FALSE ").get(Settings.FALLBACK_ENABLED)).isFalse();
     assertThat(with("FORCERENDEZVOUS ", "True").get(Settings.FORCE_RENDEZVOUS)).isTrue();
@@ -58,6 +69,7 @@ class SettingsTest {
     "timeout, 12, a time from 500ms to 1h",
     "sharedMemory, maybe, true or false",
     "windowsInFlight, 2.5, a whole number from 1 to 8",
+    "carrier, tcp, 'one of auto, ucx, netty'",
     "portRange, 5000, as in 41000-41031",
     "portRange, 6000-5000, as in 41000-41031",
     "portRange, 65000-70000, as in 41000-41031",

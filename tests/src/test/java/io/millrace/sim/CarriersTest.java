@@ -91,6 +91,7 @@ class CarriersTest {
   @Test
   void anotherProcessOnAServersPortServesNothingInItsName() {
     SimPeer server = start("server", Carrier.NETTY);
+    cluster.world.run(Duration.ofMillis(10));
     cluster.kill(server);
     SimPeer stranger =
         cluster.start(

@@ -48,9 +48,14 @@ final class Cluster implements AutoCloseable {
 
   /** Silently drops what arrives at a host by the wire. */
   static void dropPackets(Host host) throws IOException {
+    dropPackets(host, "");
+  }
+
+  /** Only those that meet a condition of nftables. */
+  static void dropPackets(Host host, String condition) throws IOException {
     host.run(
         "nft 'add table inet fault; add chain inet fault in { type filter hook input priority 0; };"
-            + " add rule inet fault in iifname %s drop'".formatted(WIRE));
+            + " add rule inet fault in iifname %s %s drop'".formatted(WIRE, condition));
   }
 
   static void passPackets(Host host) throws IOException {

@@ -9,7 +9,9 @@ import io.millrace.testing.Blocks;
 import io.millrace.testing.PeerProcess;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 
 /** The soak's phases, on one UCX version. docs/soak.md describes them. */
@@ -51,6 +53,7 @@ final class Soak {
     phase("faults", faults, new Faults(cluster, random)::run);
     phase("reconnections", reconnections, this::reconnect);
     phase("visits", visits, this::visit);
+    loseCarriers(faults * 3 / 4);
     loseNeighbours(faults / Faults.Kind.values().length);
     giveUpWithDefaultSettings();
     reader.finish();
@@ -114,6 +117,25 @@ final class Soak {
         assertThat(visitor.ports()).as("the ports of a peer that left").isEmpty();
       }
       assertThat(visitor.child().finish()).isZero();
+    }
+  }
+
+  private void loseCarriers(int count) throws Exception {
+    if (count == 0) {
+      return;
+    }
+    try (CarrierFaults faults = new CarrierFaults(cluster, random)) {
+      Map<PeerProcess, Footprint> before = new LinkedHashMap<>();
+      List<PeerProcess> peers = List.of(faults.server, faults.both, faults.nettyOnly);
+      for (PeerProcess peer : peers) {
+        before.put(peer, Footprint.of(peer));
+      }
+      long start = System.nanoTime();
+      faults.run(count);
+      report("%d faults with two carriers in %.0f s".formatted(count, secondsSince(start)));
+      for (PeerProcess peer : peers) {
+        awaitFlat(peer, before.get(peer));
+      }
     }
   }
 

@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.config.Settings;
+import io.millrace.connection.Carrier;
 import io.millrace.fetch.Outcome;
 import io.millrace.membership.Descriptor;
 import io.millrace.membership.StaticDirectory;
 import io.millrace.metrics.Counter;
 import io.millrace.serve.ShuffleFiles;
+import io.millrace.spark.netty.NettyNetwork;
 import io.millrace.transport.Transport;
 import io.millrace.transport.TransportBuilder;
 import java.io.BufferedReader;
@@ -22,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -31,12 +34,14 @@ import org.slf4j.LoggerFactory;
  */
 final class PeerMain {
   static final String SECRET = "millrace.peer.secret";
+  static final String NETTY = "millrace.peer.netty";
   static final String FILES = "millrace.peer.files";
 
   private final InetAddress address;
   private final Settings settings;
   private final ShuffleFiles files;
   private final StaticDirectory directory = StaticDirectory.of(List.of());
+  private final StaticDirectory nettyDirectory = StaticDirectory.of(List.of());
   private final Map<String, Load> loads = new HashMap<>();
   private @Nullable Transport transport;
 
@@ -76,7 +81,7 @@ final class PeerMain {
     return switch (command) {
       case "start" -> start(name);
       case "close" -> done(transport()::close);
-      case "meet" -> done(() -> directory.add(Descriptor.fromJson(rest)));
+      case "meet" -> done(() -> meet(rest.split("\t", -1)));
       case "fetch" -> inWords(Verifier.fetch(transport(), name, Blocks.parse(rest).ids()));
       case "load" -> {
         Load load = new Load(transport(), name, Blocks.parse(rest).ids());
@@ -107,11 +112,27 @@ final class PeerMain {
     Optional.ofNullable(System.getProperty(SECRET))
         .ifPresent(secret -> builder.secret(secret.getBytes(UTF_8)));
     try {
-      transport = builder.start();
-      return transport.descriptor().toJson();
+      if (Boolean.getBoolean(NETTY)) {
+        // Only files go by sendfile.
+        builder
+            .serve(files)
+            .netty(
+                new NettyNetwork(Netty.plain(), address.getHostAddress(), Optional.empty()),
+                nettyDirectory);
+      }
+      transport = Carrier.UCX.isAllowedBy(settings) ? builder.start() : builder.startWithoutUcx();
+      return transport.descriptors().stream()
+          .map(Descriptor::toJson)
+          .collect(Collectors.joining("\t"));
     } catch (IOException e) {
       return String.valueOf(e.getMessage());
     }
+  }
+
+  /** Takes a descriptor for each of a peer's carriers. */
+  private void meet(String[] descriptors) {
+    directory.add(Descriptor.fromJson(descriptors[0]));
+    nettyDirectory.add(Descriptor.fromJson(descriptors[descriptors.length - 1]));
   }
 
   private Transport transport() {

@@ -51,6 +51,13 @@ public final class PeerOptions {
     return jvmOption("-D%s=%s".formatted(PeerMain.SECRET, secret));
   }
 
+  /** Adds the Netty carrier. It then serves nothing but its files. */
+  public PeerOptions withNetty() {
+    // Sockets looks only at IPv4's.
+    return jvmOption("-Djava.net.preferIPv4Stack=true")
+        .jvmOption("-D%s=true".formatted(PeerMain.NETTY));
+  }
+
   /** Where the shuffle files that it serves lie. */
   public PeerOptions files(Path directory) {
     files = directory;

@@ -1,6 +1,5 @@
 package io.millrace.testing;
 
-import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.membership.Descriptor;
@@ -9,7 +8,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A peer in a process of its own, which serves and fetches on command and checks every byte. An
@@ -19,7 +17,7 @@ public final class PeerProcess implements AutoCloseable {
   public static final String DONE = "DONE";
 
   private final ChildJvm child;
-  private @Nullable Descriptor descriptor;
+  private List<String> descriptors = List.of();
 
   PeerProcess(ChildJvm child) {
     this.child = child;
@@ -35,7 +33,11 @@ public final class PeerProcess implements AutoCloseable {
   }
 
   public Descriptor descriptor() {
-    return requireNonNull(descriptor);
+    return Descriptor.fromJson(descriptors.get(0));
+  }
+
+  public int nettyPort() {
+    return Netty.portOf(Descriptor.fromJson(descriptors.get(descriptors.size() - 1)));
   }
 
   /** Starts a transport, and returns {@link #DONE} or the reason why it could not. */
@@ -44,7 +46,7 @@ public final class PeerProcess implements AutoCloseable {
     if (!answer.startsWith("{")) {
       return answer;
     }
-    descriptor = Descriptor.fromJson(answer);
+    descriptors = List.of(answer.split("\t", -1));
     return DONE;
   }
 
@@ -54,7 +56,7 @@ public final class PeerProcess implements AutoCloseable {
 
   /** Lists a peer in this one's directory. */
   public void meet(PeerProcess other) throws IOException {
-    tell("meet - " + other.descriptor().toJson());
+    tell("meet - " + String.join("\t", other.descriptors));
   }
 
   /** Fetches from a peer that this one has met, and returns the outcome. */

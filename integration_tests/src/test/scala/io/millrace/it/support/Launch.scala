@@ -28,11 +28,16 @@ final class Launch(val directory: Path, master: String, settings: (String, Strin
   }
 
   /** By the driver's last word: some bytes were remote, and all of those took that transport. */
-  def assertAllOver(transport: String): Assertion = {
+  def assertAllOver(transport: String): Assertion =
+    assertSummary(s".*iB over UCX, 0.0 B over Netty.*UCX transport: $transport; fallbacks: none.")
+
+  def assertAllOverTheNettyCarrier(): Assertion = assertSummary(
+    ".* 0.0 B over UCX, 0.0 B over Netty.*iB over the Netty carrier;.*; fallbacks: none."
+  )
+
+  private def assertSummary(pattern: String): Assertion = {
     val log = Cluster.logLines(directory.resolve("driver.log"))
-    val summary = log.filter(_.contains("Shuffle bytes read")).mkString
-    assert(summary.contains("iB over UCX, 0.0 B over Netty"), directory)
-    assert(summary.endsWith(s"UCX transport: $transport; fallbacks: none."), directory)
+    assert(log.filter(_.contains("Shuffle bytes read")).mkString.matches(pattern), directory)
     assert(!log.exists(_.matches(".* (WARN|ERROR) io.millrace.*")), directory)
     assert(!directory.toFile.list.exists(_.endsWith(".crash")), directory)
   }

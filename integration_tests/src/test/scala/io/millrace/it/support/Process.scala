@@ -41,7 +41,7 @@ final class Process(val pid: Long) {
 
   private def proc(name: String): Path = Paths.get(s"/proc/$pid/$name")
 
-  private def signal(name: String): Unit = shell("""kill -"$1" "$2"""", name, pid.toString)
+  def signal(name: String): Unit = shell("""kill -"$1" "$2"""", name, pid.toString)
 
   private def shell(script: String, arguments: String*): Unit = {
     val command = Seq("sh", "-ec", script, "sh") ++ arguments

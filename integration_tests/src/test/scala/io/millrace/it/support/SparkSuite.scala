@@ -57,12 +57,24 @@ abstract class SparkSuite extends AnyFunSuite with BeforeAndAfterAll with TimeLi
     assert(run.counted(Counter.FALLBACKS) == 0)
   }
 
+  protected def assertAllOverTheNettyCarrier(run: Run[_]): Assertion = {
+    val remote = run.read(_.remoteBytesRead)
+    assert(run.failures.isEmpty)
+    assert(remote > 0)
+    assert(run.counted(Counter.NETTY_CARRIER_BYTES_RECEIVED) == remote)
+    assert(run.counted(Counter.NETTY_CARRIER_BYTES_READ) == remote)
+    assert(run.counted(Counter.NETTY_BYTES_READ) == 0)
+    assert(run.counted(Counter.FALLBACKS) == 0)
+  }
+
+  /** Through Spark's own fetcher. */
   protected def assertAllOverNetty(run: Run[_]): Assertion = {
     val remote = run.read(_.remoteBytesRead)
     assert(run.failures.isEmpty)
     assert(remote > 0)
     assert(run.counted(Counter.NETTY_BYTES_READ) == remote)
     assert(run.counted(Counter.RENDEZVOUS_BYTES_RECEIVED) == 0)
+    assert(run.counted(Counter.NETTY_CARRIER_BYTES_RECEIVED) == 0)
   }
 
   /** Unlike `assert`, it does not print thousands of rows. */

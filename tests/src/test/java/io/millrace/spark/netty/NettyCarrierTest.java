@@ -1,0 +1,196 @@
+package io.millrace.spark.netty;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.config.Ports;
+import io.millrace.config.Settings;
+import io.millrace.fetch.Chunk;
+import io.millrace.fetch.Fetch;
+import io.millrace.fetch.Outcome;
+import io.millrace.loop.Clock;
+import io.millrace.membership.Registry;
+import io.millrace.metrics.Counter;
+import io.millrace.serve.ShuffleFiles;
+import io.millrace.testing.Await;
+import io.millrace.testing.Blocks;
+import io.millrace.testing.Loopback;
+import io.millrace.testing.Netty;
+import io.millrace.testing.Verifier;
+import io.millrace.transport.Transport;
+import io.millrace.wire.BlockId;
+import io.millrace.wire.Cause;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The Netty carrier alone, on real sockets and files. */
+class NettyCarrierTest {
+  private static final Blocks SMALL = new Blocks(1, 2000, 700);
+  private static final Blocks LARGE = new Blocks(1, 4, 9_000_001);
+  private static final String SECRET = "the secret";
+
+  private final Registry directory = new Registry(Settings.defaults(), Clock.SYSTEM);
+  private final Deque<AutoCloseable> open = new ArrayDeque<>();
+  @TempDir Path files;
+
+  @BeforeEach
+  void writeFiles() throws IOException {
+    SMALL.write(locator());
+    LARGE.write(locator());
+  }
+
+  @AfterEach
+  void closeAll() throws Exception {
+    while (!open.isEmpty()) {
+      open.pop().close();
+    }
+  }
+
+  @Test
+  void smallSlicesArePackedAndLargeOnesLeaveFromTheirFiles() throws Exception {
+    Transport server = start("server", Netty.plain());
+    Transport reader = start("reader", Netty.plain());
+
+    Verifier.fetchAll(reader, "server", SMALL.ids());
+    Loopback.awaitFullPool(server);
+    assertThat(server.metrics().get(Counter.NETTY_CARRIER_BYTES_SENT)).isEqualTo(2000 * 700);
+    assertThat(server.metrics().get(Counter.SENDFILE_BYTES_SENT)).isZero();
+    assertThat(reader.metrics().get(Counter.WINDOWS_RECEIVED)).isLessThan(5);
+
+    Verifier.fetchAll(reader, "server", mixed());
+    Loopback.awaitFullPool(server);
+    assertThat(server.metrics().get(Counter.SENDFILE_BYTES_SENT))
+        .isBetween(35_000_000L, 36_000_004L);
+  }
+
+  @Test
+  void abandonedFetchesLeaveNoFileOpenAndNoWindowTaken() throws Exception {
+    Transport server = start("server", Netty.plain());
+    Transport reader = start("reader", Netty.plain());
+    for (int i = 0; i < 30; i++) {
+      try (Fetch fetch = reader.fetch("server", LARGE.ids())) {
+        assertThat(new Verifier(LARGE.ids()).step(fetch)).isInstanceOf(Chunk.class);
+      }
+    }
+
+    Loopback.awaitFullPool(reader);
+    Await.until("the server is idle", () -> server.state().readers().get(0).outstanding() == 0);
+    Loopback.awaitFullPool(server);
+    assertThat(openFiles()).as("the cached one, at most").isLessThanOrEqualTo(1);
+  }
+
+  @Test
+  void aFileThatIsReplacedInsideABlockIsNotSent() throws Exception {
+    start("server", Netty.plain());
+    Transport reader = start("reader", Netty.plain());
+    Verifier verifier = new Verifier(LARGE.ids());
+    try (Fetch fetch = reader.fetch("server", LARGE.ids())) {
+      verifier.step(fetch);
+      Path data = locator().dataFile(LARGE.shuffle(), LARGE.length());
+      Path zeros = Files.write(files.resolve("zeros"), new byte[(int) Files.size(data)]);
+      Files.move(zeros, data, StandardCopyOption.REPLACE_EXISTING);
+
+      assertThat(Verifier.failure(verifier.drain(fetch)).cause()).isEqualTo(Cause.BLOCK_UNREADABLE);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"spark.network.crypto.enabled", "spark.authenticate.enableSaslEncryption"})
+  void underEncryptionEverySliceIsPacked(String key) throws Exception {
+    NettySettings encrypted = Netty.secured(SECRET, Map.of(key, "true"));
+    Transport server = start("server", encrypted);
+
+    Verifier.fetchAll(start("reader", encrypted), "server", mixed().subList(0, 1002));
+
+    Loopback.awaitFullPool(server);
+    assertThat(server.metrics().get(Counter.NETTY_CARRIER_BYTES_SENT)).isGreaterThan(9_000_000);
+    assertThat(server.metrics().get(Counter.SENDFILE_BYTES_SENT)).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "spark.authenticate",
+        "spark.network.crypto.enabled",
+        "spark.authenticate.enableSaslEncryption"
+      })
+  void aReaderWithoutTheSecretGetsNothing(String key) throws Exception {
+    Map<String, String> settings = Map.of(key, "true");
+    Transport server = start("server", Netty.secured(SECRET, settings));
+
+    for (NettySettings stranger : List.of(Netty.plain(), Netty.secured("a guess", settings))) {
+      Transport reader = start("stranger-" + open.size(), stranger);
+      Outcome end = Verifier.fetch(reader, "server", SMALL.ids());
+      assertThat(Verifier.failure(end).cause()).isEqualTo(Cause.CONNECTION_LOST);
+    }
+
+    assertThat(server.state().readers()).isEmpty();
+    assertThat(server.metrics().get(Counter.NETTY_CARRIER_BYTES_SENT)).isZero();
+    Verifier.fetchAll(start("member", Netty.secured(SECRET, settings)), "server", SMALL.ids());
+  }
+
+  @Test
+  void itKeepsToItsPortsAndSaysWhenAllAreTaken() throws IOException {
+    int taken = Netty.portOf(start("first", Netty.plain()).descriptor());
+
+    assertThatThrownBy(
+            () ->
+                new NettyNetwork(Netty.plain(), "127.0.0.1", Optional.of(new Ports(taken, taken))))
+        .isInstanceOf(IOException.class)
+        .hasMessageContaining("ports %d-%d of spark.shuffle.ucx.portRange", taken, taken);
+  }
+
+  /** Small blocks on both sides of each large one. */
+  private static List<BlockId> mixed() {
+    List<BlockId> blocks = new ArrayList<>(SMALL.ids());
+    for (int i = LARGE.count() - 1; i >= 0; i--) {
+      blocks.add(1000 + 3 * i, LARGE.ids().get(i));
+    }
+    return blocks;
+  }
+
+  private long openFiles() throws IOException {
+    try (Stream<Path> links = Files.list(Path.of("/proc/self/fd"))) {
+      return links.filter(this::leadsToAShuffleFile).count();
+    }
+  }
+
+  private boolean leadsToAShuffleFile(Path link) {
+    try {
+      return Files.readSymbolicLink(link).startsWith(files);
+    } catch (IOException closedMeanwhile) {
+      return false;
+    }
+  }
+
+  private ShuffleFiles.Locator locator() {
+    return ShuffleFiles.Locator.in(files);
+  }
+
+  private Transport start(String name, NettySettings settings) throws IOException {
+    NettyNetwork network = new NettyNetwork(settings, "127.0.0.1", Optional.empty());
+    open.push(network);
+    ShuffleFiles store = new ShuffleFiles(locator(), Settings.defaults());
+    open.push(store);
+    Transport transport =
+        Loopback.peer(name, directory).serve(store).netty(network, directory).startWithoutUcx();
+    open.push(transport);
+    return transport;
+  }
+}
