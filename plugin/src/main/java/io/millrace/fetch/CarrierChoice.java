@@ -54,6 +54,10 @@ final class CarrierChoice {
     Connection first = left.values().iterator().next().connectionTo(peer);
     if (length >= LARGE_BLOCK && left.size() > 1 && first.isUcxOverTcp()) {
       Connection netty = requireNonNull(left.get(Carrier.NETTY)).connectionTo(peer);
+      Failure failure = netty.failure();
+      if (failure != null) {
+        goesOnWithout(Carrier.NETTY, failure);
+      }
       // Nobody waits for it to connect: a firewall may stand before its port.
       return netty.isOpen() ? netty : first;
     }

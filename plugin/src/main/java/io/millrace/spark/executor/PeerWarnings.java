@@ -10,9 +10,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.storage.BlockManagerId;
 import org.slf4j.Logger;
 
-/** Says why a peer's blocks take another path: once for each cause, until all is well again. */
+/** Says why a peer's blocks take another path: once for each cause. */
 public final class PeerWarnings {
   private static final Logger LOG = Loggers.of(PeerWarnings.class);
+  private static final String FELL_BACK = "over Netty, with Spark's fetcher";
   private static final int PEERS_KEPT = 10_000;
 
   private final Cache<String, Set<Said>> said =
@@ -21,7 +22,7 @@ public final class PeerWarnings {
   private record Said(Cause cause, String path) {}
 
   public void fellBack(BlockManagerId peer, Outcome.Failed failure, int blocks) {
-    say(peer, failure, blocks + " blocks", "over Netty, with Spark's fetcher");
+    say(peer, failure, blocks + " blocks", FELL_BACK);
   }
 
   public void changedCarrier(BlockManagerId peer, Outcome.Failed failure) {
@@ -42,7 +43,11 @@ public final class PeerWarnings {
     }
   }
 
+  /** A fetch that goes well has not tried both carriers, so a change of carrier stays said. */
   public void worksAgain(BlockManagerId peer) {
-    said.invalidate(peer.executorId());
+    Set<Said> old = said.getIfPresent(peer.executorId());
+    if (old != null) {
+      old.removeIf(each -> each.path().equals(FELL_BACK));
+    }
   }
 }

@@ -87,14 +87,12 @@ final class PeerSource implements BlockSource {
     fetch.close();
     task.metrics().incRemoteReqsDuration(TimeUnit.NANOSECONDS.toMillis(waitedNanos));
     BlockManagerId peer = blocks.get(0).holder();
-    Outcome.Failed change = fetch.changeOfCarrier().orElse(null);
     if (outcome instanceof Outcome.Failed failure) {
       turnToSpark(failure, last);
-    } else if (change != null) {
-      task.executor().warnings().changedCarrier(peer, change);
-    } else {
-      task.executor().warnings().worksAgain(peer);
+      return;
     }
+    task.executor().warnings().worksAgain(peer);
+    fetch.changeOfCarrier().ifPresent(why -> task.executor().warnings().changedCarrier(peer, why));
   }
 
   private Outcome await() {

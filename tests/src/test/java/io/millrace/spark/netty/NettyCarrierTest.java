@@ -89,9 +89,8 @@ class NettyCarrierTest {
     }
 
     Loopback.awaitFullPool(reader);
-    Await.until("the server is idle", () -> server.state().readers().get(0).outstanding() == 0);
+    Await.until("at most the cached file is open", () -> openFiles() <= 1);
     Loopback.awaitFullPool(server);
-    assertThat(openFiles()).as("the cached one, at most").isLessThanOrEqualTo(1);
   }
 
   @Test
@@ -135,9 +134,10 @@ class NettyCarrierTest {
     Transport server = start("server", Netty.secured(SECRET, settings));
 
     for (NettySettings stranger : List.of(Netty.plain(), Netty.secured("a guess", settings))) {
-      Transport reader = start("stranger-" + open.size(), stranger);
+      Transport reader = start("stranger-" + open.size(), stranger, "timeout=1s");
       Outcome end = Verifier.fetch(reader, "server", SMALL.ids());
-      assertThat(Verifier.failure(end).cause()).isEqualTo(Cause.CONNECTION_LOST);
+      // Spark drops a request that comes in place of a handshake, and refuses a wrong handshake.
+      assertThat(Verifier.failure(end).cause()).isIn(Cause.TIMED_OUT, Cause.CONNECTION_LOST);
     }
 
     assertThat(server.state().readers()).isEmpty();
@@ -183,13 +183,17 @@ class NettyCarrierTest {
     return ShuffleFiles.Locator.in(files);
   }
 
-  private Transport start(String name, NettySettings settings) throws IOException {
+  private Transport start(String name, NettySettings settings, String... overrides)
+      throws IOException {
     NettyNetwork network = new NettyNetwork(settings, "127.0.0.1", Optional.empty());
     open.push(network);
     ShuffleFiles store = new ShuffleFiles(locator(), Settings.defaults());
     open.push(store);
     Transport transport =
-        Loopback.peer(name, directory).serve(store).netty(network, directory).startWithoutUcx();
+        Loopback.peer(name, directory, overrides)
+            .serve(store)
+            .netty(network, directory)
+            .startWithoutUcx();
     open.push(transport);
     return transport;
   }
