@@ -44,6 +44,15 @@ class CarriersSuite extends SparkSuite {
     assert(said.size == 1 && said.head.contains("by the other carrier"))
     awaitFullPools(cluster)
   }
+
+  test("a user's codec may read its blocks on a thread of its own") {
+    val codec = "spark.io.compression.codec" -> classOf[ReadAheadCodec].getName
+    val cluster = fresh(Cluster.of(2, 1, WithFallback, Cluster.ucx("carrier", "netty"), codec))
+    val shuffle = new Shuffle(cluster, Seq("0", "1"), rowsPerBlock = 2048)
+    val run = cluster.observe(shuffle.readOn("1"))
+    assertRight(run.result, shuffle)
+    assertAllOverTheNettyCarrier(run)
+  }
 }
 
 private object CarriersSuite {

@@ -105,7 +105,7 @@ public final class Settings {
           "memory",
           ValueType.size("2m", "1g"),
           "64m",
-          "All of an executor's off-heap buffers, whatever the number of peers and blocks. At least"
+          "An executor's off-heap windows, whatever the number of peers and blocks. Netty's [buffers](architecture.md#memory) come on top. At least"
               + " "
               + MIN_WINDOWS
               + " times `windowSize`.");

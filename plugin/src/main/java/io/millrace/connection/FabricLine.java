@@ -20,7 +20,6 @@ import java.util.Set;
 final class FabricLine implements Line, Channel.Owner {
   private record Offered(RequestId id, PendingRequest request, Offer offer) {}
 
-  private final LoopContext context;
   private final Requests requests;
   private final Listener listener;
   private final Channel channel;
@@ -33,7 +32,6 @@ final class FabricLine implements Line, Channel.Owner {
   FabricLine(
       LoopContext context, Dialer dialer, Descriptor server, Requests requests, Listener listener)
       throws IOException {
-    this.context = context;
     this.requests = requests;
     this.listener = listener;
     this.mostUnderWay = context.budget().data().windowSize() * LaneType.TRANSFER.width() / 2;

@@ -3,6 +3,7 @@ package io.millrace.fetch;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.config.Settings;
+import io.millrace.connection.Carrier;
 import io.millrace.connection.Connection;
 import io.millrace.connection.LaneType;
 import io.millrace.connection.LoopContext;
@@ -58,6 +59,7 @@ final class FetchTask {
   private final List<BlockId> blocks;
   private final long likelyBlockLength;
   private final boolean frugal;
+  private final long mostBuffered;
   private final WindowPlanner planner;
   private final Delivery delivery;
   private final Consumer<FetchTask> onEnd;
@@ -67,7 +69,7 @@ final class FetchTask {
   private final Runnable retry = this::tryToAdvance;
   private @Nullable Long incarnation;
   private int maxAhead = 1;
-  private int depth = 1;
+  private Carrier lastCarrier = Carrier.UCX;
   private boolean wanted;
   private int asked;
   private long consumed;
@@ -78,16 +80,16 @@ final class FetchTask {
       CarrierChoice carriers,
       FetchWindows windows,
       List<BlockId> blocks,
-      long estimate,
-      boolean frugal,
+      Appetite appetite,
       Delivery delivery,
       Consumer<FetchTask> onEnd) {
     this.context = context;
     this.carriers = carriers;
     this.windows = windows;
-    this.likelyBlockLength = estimate / Math.max(1, blocks.size());
+    this.likelyBlockLength = appetite.estimate() / Math.max(1, blocks.size());
     this.blocks = blocks;
-    this.frugal = frugal;
+    this.frugal = appetite.pace() == Pace.FRUGAL;
+    this.mostBuffered = appetite.mostBuffered();
     this.planner = new WindowPlanner(blocks.size());
     this.delivery = delivery;
     this.onEnd = onEnd;
@@ -159,8 +161,15 @@ final class FetchTask {
 
   private boolean wantsWindow() {
     return planner.canPlan()
-        && delivery.ahead() < maxAhead * (wanted && windows.arePlenty() ? depth : 1)
+        && delivery.ahead() < mostWindowsAhead()
         && (delivery.ahead() == 0 || delivery.ahead() < bytesAhead() / windows.size());
+  }
+
+  private long mostWindowsAhead() {
+    int most = maxAhead * (wanted && windows.arePlenty() ? lastCarrier.depth() : 1);
+    return lastCarrier == Carrier.UCX
+        ? most
+        : Math.max(1, Math.min(most, mostBuffered / windows.size()));
   }
 
   private long bytesAhead() {
@@ -262,7 +271,7 @@ final class FetchTask {
   }
 
   private void submit(Connection connection, Ask ask, FetchWindows.@Nullable Grant grant) {
-    depth = connection.carrier().depth();
+    lastCarrier = connection.carrier();
     requests.removeIf(PendingRequest::isSettled);
     requests.add(
         connection.submit(

@@ -31,9 +31,9 @@ public final class Fetcher {
     context.onEachTick(this::checkWindows);
   }
 
-  /** For any thread. {@code estimate} is a guess at the bytes, which only bears on the carrier. */
-  public Fetch submit(String peer, List<BlockId> blocks, long estimate, Pace pace) {
-    boolean wanted = pace != Pace.PREFETCH;
+  /** For any thread. */
+  public Fetch submit(String peer, List<BlockId> blocks, Appetite appetite) {
+    boolean wanted = appetite.pace() != Pace.PREFETCH;
     BlockingQueue<Outcome> outcomes = new LinkedBlockingQueue<>();
     FetchTask task =
         new FetchTask(
@@ -41,8 +41,7 @@ public final class Fetcher {
             new CarrierChoice(carriers, peer, context.metrics()),
             windows,
             List.copyOf(blocks),
-            estimate,
-            pace == Pace.FRUGAL,
+            appetite,
             new Delivery(outcomes),
             running::remove);
     // Under the lock, so that the loop sees this fetch before it closes, or not at all.

@@ -2,6 +2,7 @@ package io.millrace.transport;
 
 import io.millrace.api.Internal;
 import io.millrace.api.PublicApi;
+import io.millrace.fetch.Appetite;
 import io.millrace.fetch.Fetch;
 import io.millrace.fetch.Fetcher;
 import io.millrace.fetch.Pace;
@@ -51,18 +52,17 @@ public final class Transport implements AutoCloseable {
 
   /** Starts to fetch blocks from a peer, connecting if need be. An empty list only connects. */
   public Fetch fetch(String peer, List<BlockId> blocks) {
-    return fetch(peer, blocks, 0, Pace.FULL);
+    return fetch(peer, blocks, new Appetite(Pace.FULL, 0));
   }
 
-  /** {@code estimate} is a guess at the blocks' bytes. */
   @Internal
-  public Fetch fetch(String peer, List<BlockId> blocks, long estimate, Pace pace) {
-    return fetcher.submit(peer, blocks, estimate, pace);
+  public Fetch fetch(String peer, List<BlockId> blocks, Appetite appetite) {
+    return fetcher.submit(peer, blocks, appetite);
   }
 
   /** Like {@link #fetch}, but brings only the first window until the handle is first polled. */
   public Fetch prefetch(String peer, List<BlockId> blocks) {
-    return fetch(peer, blocks, 0, Pace.PREFETCH);
+    return fetch(peer, blocks, new Appetite(Pace.PREFETCH, 0));
   }
 
   /** What others need to reach this peer. */

@@ -3,7 +3,9 @@ package io.millrace.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.connection.Carrier;
+import io.millrace.fetch.Appetite;
 import io.millrace.fetch.Outcome;
+import io.millrace.fetch.Pace;
 import io.millrace.metrics.Counter;
 import io.millrace.testing.PatternBlocks;
 import io.millrace.testing.Verifier;
@@ -76,6 +78,19 @@ class CarriersTest {
     start("server", Carrier.values());
 
     assertChangesInsideABlock(() -> cluster.network.setTap((header, body) -> false));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 3})
+  void noMoreWaitsInNettysBuffersThanTheReaderAllows(int windows) {
+    start("server", Carrier.NETTY);
+
+    Reading unread =
+        reader.open("server", LARGE, new Appetite(Pace.FULL, 0, windows * PeerSpec.WINDOW));
+    cluster.world.run(Duration.ofSeconds(1));
+
+    assertThat(reader.count(Counter.WINDOWS_RECEIVED)).isEqualTo(Math.max(1, windows));
+    assertThat(cluster.finish(unread.start())).isEqualTo(new Outcome.Done());
   }
 
   @Test

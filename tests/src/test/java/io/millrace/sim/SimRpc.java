@@ -12,7 +12,6 @@ import io.millrace.wire.Bytes;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -178,7 +177,7 @@ public final class SimRpc {
           () -> {
             held.merge(reader, -1, Integer::sum);
             // Whoever reads on gets wrong bytes.
-            Arrays.fill(bytes.array(), (byte) 0);
+            bytes.put(0, new byte[bytes.limit()]);
           });
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.connection.Carrier;
 import io.millrace.connection.Identity;
+import io.millrace.fetch.Appetite;
 import io.millrace.fetch.Pace;
 import io.millrace.loop.Loop;
 import io.millrace.membership.Descriptor;
@@ -104,8 +105,11 @@ public final class SimPeer {
 
   /** Fetches, and reads nothing until the reading is started. */
   public Reading open(String peer, List<BlockId> blocks, Pace pace) {
-    long estimate = blocks.stream().mapToLong(BlockId::mapId).sum();
-    return new Reading(process, await(node.started()).submit(peer, blocks, estimate, pace), blocks);
+    return open(peer, blocks, new Appetite(pace, blocks.stream().mapToLong(BlockId::mapId).sum()));
+  }
+
+  public Reading open(String peer, List<BlockId> blocks, Appetite appetite) {
+    return new Reading(process, await(node.started()).submit(peer, blocks, appetite), blocks);
   }
 
   public boolean hasStarted() {

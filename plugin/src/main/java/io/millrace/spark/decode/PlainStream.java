@@ -38,6 +38,7 @@ public final class PlainStream extends InputStream {
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
 
   private final Sources source;
+  private final Object lock;
   private final ReadTask task;
   private final BlockInput input;
   private final Decompressor decompressor;
@@ -54,6 +55,8 @@ public final class PlainStream extends InputStream {
     this.source = source;
     this.task = task;
     ReadOptions options = task.options();
+    // A user's codec gets copies, and may ask for the next from a thread that this one waits for.
+    lock = options.codec().isForeign() ? new Object() : source;
     input = new BlockInput(source, options.newChecksum());
     decompressor = new BlockDecoder(input, Encryption.of(SparkEnv.get()), options, task.context());
     shared =
@@ -65,7 +68,7 @@ public final class PlainStream extends InputStream {
 
   /** Begins the next stream, once the last was read to its end; false if there is none. */
   public boolean nextStream() {
-    synchronized (source) {
+    synchronized (lock) {
       task.checkAlive();
       if (foreignSerializer) {
         abandonBlock();
@@ -126,7 +129,7 @@ public final class PlainStream extends InputStream {
   /** Gets more bytes of this stream; false at its end. */
   private boolean fill() {
     while (position == limit && insideBlock) {
-      synchronized (source) {
+      synchronized (lock) {
         task.checkAlive();
         try {
           if (!decompress() && shared) {
@@ -167,6 +170,8 @@ public final class PlainStream extends InputStream {
     do {
       count = decompressor.fill();
     } while (count == 0);
+    // Once a task has ended, its window may hold another task's bytes.
+    task.checkAlive();
     buffer = decompressor.buffer();
     position = 0;
     limit = Math.max(count, 0);

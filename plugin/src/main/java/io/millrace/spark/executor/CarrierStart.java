@@ -42,9 +42,7 @@ final class CarrierStart implements AutoCloseable {
   Network start(BlockStore store, Metrics metrics) {
     TransportBuilder builder =
         Transport.builder(self.executorId()).settings(settings).serve(store).metrics(metrics);
-    if (isAllowed(Carrier.NETTY)) {
-      addNetty(builder);
-    }
+    String noNetty = isAllowed(Carrier.NETTY) ? addNetty(builder) : "";
     String reason = CarrierRule.against(Carrier.UCX, env.conf(), settings).orElse("");
     if (reason.isEmpty()) {
       try {
@@ -59,9 +57,10 @@ final class CarrierStart implements AutoCloseable {
             builder.host(InetAddress.getByName(self.host())).startWithoutUcx(), Carrier.NETTY);
       }
     } catch (Throwable e) {
-      reason += " " + giveUp(Carrier.NETTY, e);
+      noNetty = giveUp(Carrier.NETTY, e);
     }
-    return new Network.SparksFetcher(reason);
+    return new Network.SparksFetcher(
+        noNetty.isEmpty() ? reason : reason + " The Netty carrier did not start: " + noNetty);
   }
 
   /** After the transport. */
@@ -76,7 +75,8 @@ final class CarrierStart implements AutoCloseable {
     return CarrierRule.against(carrier, env.conf(), settings).isEmpty();
   }
 
-  private void addNetty(TransportBuilder builder) {
+  /** Returns why it could not, or an empty text. */
+  private String addNetty(TransportBuilder builder) {
     try {
       netty =
           new NettyNetwork(
@@ -84,8 +84,9 @@ final class CarrierStart implements AutoCloseable {
               self.host(),
               Ports.parse(settings.get(Settings.PORT_RANGE)));
       builder.netty(netty, driver.directory(Carrier.NETTY));
+      return "";
     } catch (Throwable e) {
-      giveUp(Carrier.NETTY, e);
+      return giveUp(Carrier.NETTY, e);
     }
   }
 

@@ -38,7 +38,6 @@ final class NettyClient implements RpcClient {
       }
       TransportClient client = connector.call();
       Channel channel = client.getChannel();
-      ReceiveBuffers.allowLargeReads(channel);
       if (connected.complete(client)) {
         listener.onUp();
       } else {

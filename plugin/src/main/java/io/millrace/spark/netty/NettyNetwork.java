@@ -10,12 +10,16 @@ import io.millrace.rpc.RpcService;
 import io.millrace.wire.Bytes;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.apache.spark.network.TransportContext;
+import org.apache.spark.network.client.TransportClientBootstrap;
 import org.apache.spark.network.client.TransportClientFactory;
 import org.apache.spark.network.server.TransportServer;
 import org.apache.spark.network.server.TransportServerBootstrap;
@@ -59,7 +63,9 @@ public final class NettyNetwork implements RpcNetwork, AutoCloseable {
     connecting.allowCoreThreadTimeOut(true);
     context = new TransportContext(settings.transport(), service);
     server = listenOnOneOf(ports, settings.serverBootstraps());
-    clients = context.createClientFactory(settings.clientBootstraps());
+    List<TransportClientBootstrap> bootstraps = new ArrayList<>(settings.clientBootstraps());
+    bootstraps.add(0, ReceiveBuffers::allowLargeReads);
+    clients = context.createClientFactory(bootstraps);
   }
 
   @Override
@@ -103,6 +109,10 @@ public final class NettyNetwork implements RpcNetwork, AutoCloseable {
     Exception last = null;
     for (int port : ports.map(Ports::inTurn).orElse(List.of(0))) {
       try {
+        // Look first, since each server that fails leaves threads behind for some seconds.
+        try (Socket look = new Socket()) {
+          look.bind(new InetSocketAddress(host, port));
+        }
         return context.createServer(host, port, bootstraps);
       } catch (Exception e) { // Netty throws checked ones too.
         last = e;

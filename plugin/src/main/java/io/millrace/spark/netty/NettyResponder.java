@@ -6,6 +6,7 @@ import io.millrace.rpc.RpcService;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.DefaultFileRegion;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.PromiseCombiner;
@@ -32,7 +33,11 @@ record NettyResponder(Channel channel, StreamChunkId id) implements RpcService.R
   @SuppressWarnings("FutureReturnValueIgnored") // The listener has the result.
   private void write(List<Part> parts, Completion done) {
     PromiseCombiner writes = new PromiseCombiner(channel.eventLoop());
-    messages(parts).forEach(message -> writes.add((Future<?>) channel.write(message)));
+    for (Object message : messages(parts)) {
+      // After a gap, the other parts would be taken for its bytes.
+      writes.add(
+          (Future<?>) channel.write(message).addListener(ChannelFutureListener.CLOSE_ON_FAILURE));
+    }
     writes.finish(channel.newPromise().addListener(all -> done.onComplete(all.isSuccess())));
     channel.flush();
   }

@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
+import org.apache.spark.network.client.TransportClient;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +25,7 @@ final class ReceiveBuffers implements AutoCloseable {
   private final PooledByteBufAllocator pool =
       new PooledByteBufAllocator(true, 1, 1, PAGE_BYTES, CHUNK_ORDER, 0, 0, false);
   private @Nullable ByteBuf anchor;
-  private boolean closed;
+  private boolean usable = true;
 
   /** Moves a channel here at its first large reply, unless Spark's settings keep it on the heap. */
   void onReply(Channel channel, long bytes) {
@@ -36,14 +37,20 @@ final class ReceiveBuffers implements AutoCloseable {
   }
 
   private synchronized void adopt(Channel channel) {
-    if (anchor == null && !closed) {
-      anchor = pool.directBuffer(PAGE_BYTES);
+    try {
+      if (anchor == null && usable) {
+        anchor = pool.directBuffer(PAGE_BYTES);
+      }
+    } catch (OutOfMemoryError e) {
+      usable = false; // Spark's pool has smaller chunks.
     }
-    channel.config().setAllocator(pool);
+    if (usable) {
+      channel.config().setAllocator(pool);
+    }
   }
 
-  /** Before the channel's first read. */
-  static void allowLargeReads(Channel channel) {
+  /** A bootstrap, since a channel settles this at its first read. */
+  static void allowLargeReads(TransportClient unused, Channel channel) {
     channel
         .config()
         .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(64, 2048, LARGEST_READ));
@@ -51,7 +58,7 @@ final class ReceiveBuffers implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    closed = true;
+    usable = false;
     if (anchor != null) {
       anchor.release();
       anchor = null;

@@ -1,7 +1,9 @@
 package io.millrace.spark.report;
 
 import io.millrace.wire.Cause;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +34,8 @@ public record Reason(@Nullable Cause cause) implements Comparable<Reason> {
 
   @Override
   public int compareTo(Reason other) {
-    return toString().compareTo(other.toString());
+    return Objects.compare(
+        cause, other.cause, Comparator.nullsFirst(Comparator.<Cause>naturalOrder()));
   }
 
   @Override

@@ -2,6 +2,8 @@ package io.millrace.spark.source;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.connection.Carrier;
+import io.millrace.fetch.Appetite;
 import io.millrace.fetch.Chunk;
 import io.millrace.fetch.Fetch;
 import io.millrace.fetch.Outcome;
@@ -47,7 +49,12 @@ final class PeerSource implements BlockSource {
     this.fetcher = fetcher;
     this.blocks = held.blocks();
     this.fetch =
-        network.transport().fetch(held.holder().executorId(), held.ids(), held.estimate(), pace);
+        network
+            .transport()
+            .fetch(
+                held.holder().executorId(),
+                held.ids(),
+                new Appetite(pace, held.estimate(), task.options().maxBytesInFlight()));
   }
 
   @Override
@@ -78,7 +85,7 @@ final class PeerSource implements BlockSource {
     if (outcome instanceof Chunk arrived) {
       chunk = arrived;
       nextSlice = 0;
-      bytes = arrived.bytes().slice();
+      bytes = bytesOf(arrived);
       task.usage().add(Route.of(arrived.carrier()), 0, bytes.remaining());
       bytes.limit(0);
       return;
@@ -89,10 +96,18 @@ final class PeerSource implements BlockSource {
     BlockManagerId peer = blocks.get(0).holder();
     if (outcome instanceof Outcome.Failed failure) {
       turnToSpark(failure, last);
-      return;
+    } else {
+      task.executor().warnings().worksAgain(peer);
     }
-    task.executor().warnings().worksAgain(peer);
     fetch.changeOfCarrier().ifPresent(why -> task.executor().warnings().changedCarrier(peer, why));
+  }
+
+  /** A user's codec may read on a thread of its own, even after Netty's buffer has been freed. */
+  private ByteBuffer bytesOf(Chunk arrived) {
+    ByteBuffer view = arrived.bytes();
+    return task.options().codec().isForeign() && arrived.carrier() == Carrier.NETTY
+        ? ByteBuffer.allocate(view.remaining()).put(view).flip()
+        : view;
   }
 
   private Outcome await() {

@@ -18,7 +18,8 @@ import org.apache.spark.storage.BlockManagerId;
  * All of a reader's blocks: its executor's own first, in map order as in Spark, then its host's,
  * then its peers'. What no carrier brings comes last, through Spark's fetcher.
  *
- * <p>Whoever reads a slice's bytes holds this object's lock, since {@link #close} may free them.
+ * <p>{@link #close} frees the buffers of the Netty carrier, so the decoder holds this object's lock
+ * while it reads a slice.
  */
 public final class Sources implements BlockSource {
   private final ReadTask task;

@@ -1,5 +1,6 @@
 package io.millrace.tools.path;
 
+import io.millrace.fetch.Appetite;
 import io.millrace.fetch.Chunk;
 import io.millrace.fetch.Fetch;
 import io.millrace.fetch.Outcome;
@@ -38,7 +39,7 @@ public abstract class TransportReader implements DataPath.Reader {
         long bytes = (long) blocks.size() * task.blockBytes();
         // As Spark's reader does, or a later peer would fill the pool before its turn.
         Pace pace = peer == 0 ? Pace.FULL : Pace.PREFETCH;
-        fetches.add(millrace.fetch(peers.get(peer), blocks, bytes, pace));
+        fetches.add(millrace.fetch(peers.get(peer), blocks, new Appetite(pace, bytes)));
       }
       for (int peer = 0; peer < peers.size(); peer++) {
         drain(fetches.get(peer), task.share(peer, peers.size()).start(), verifier);
