@@ -186,8 +186,8 @@ class MonitoringSuite extends SparkSuite with Eventually with CancelAfterFailure
       lines.size == 1 && lines.head.contains(s" ${bytesToString(before + written)} over Netty")
     )
     assert(lines.head.contains("tcp/lo; fallbacks: 8 READER_WITHOUT_UCX ("))
-    assert(lines.head.contains("), 9 PEER_WITHOUT_UCX (Peer 2"))
-    assert(lines.head.endsWith(s"), 1 REFUSED (%s $tag)."))
+    assert(lines.head.contains(s"), 1 REFUSED (%s $tag), 9 PEER_WITHOUT_UCX (Peer 2"))
+    assert(lines.head.endsWith(")."))
   }
 
   test("where a setting of Spark's rules UCX out, the tab names it and shows all to be well") {

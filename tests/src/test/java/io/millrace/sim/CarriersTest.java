@@ -86,7 +86,7 @@ class CarriersTest {
     start("server", Carrier.NETTY);
 
     Reading unread =
-        reader.open("server", LARGE, new Appetite(Pace.FULL, 0, windows * PeerSpec.WINDOW));
+        reader.open("server", LARGE, new Appetite(Pace.FULL, 0, (long) windows * PeerSpec.WINDOW));
     cluster.world.run(Duration.ofSeconds(1));
 
     assertThat(reader.count(Counter.WINDOWS_RECEIVED)).isEqualTo(Math.max(1, windows));
