@@ -4,6 +4,7 @@ import io.millrace.memory.Payload;
 import io.millrace.rpc.RpcClient;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -11,8 +12,10 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.apache.spark.network.buffer.ManagedBuffer;
+import org.apache.spark.network.buffer.NioManagedBuffer;
 import org.apache.spark.network.client.ChunkReceivedCallback;
 import org.apache.spark.network.client.TransportClient;
+import org.apache.spark.network.protocol.OneWayMessage;
 import org.apache.spark.network.protocol.StreamChunkId;
 import org.apache.spark.network.server.TransportChannelHandler;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +53,7 @@ final class NettyClient implements RpcClient {
   }
 
   @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // A failure closes the channel.
   public void ask(ByteBuffer request, Consumer<Payload> onReply) {
     TransportClient client = connected.join();
     TransportChannelHandler handler =
@@ -59,8 +63,13 @@ final class NettyClient implements RpcClient {
     }
     long id = ++lastRequest;
     handler.getResponseHandler().addFetchRequest(new StreamChunkId(id, 0), new Awaited(onReply));
-    client.send(
-        ByteBuffer.allocate(Long.BYTES + request.remaining()).putLong(id).put(request).flip());
+    ByteBuffer body =
+        ByteBuffer.allocate(Long.BYTES + request.remaining()).putLong(id).put(request).flip();
+    // Not TransportClient.send, whose signature differs in Spark 4.3.
+    client
+        .getChannel()
+        .writeAndFlush(new OneWayMessage(new NioManagedBuffer(body)))
+        .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
   }
 
   @Override
