@@ -8,4 +8,5 @@ import io.millrace.membership.Directory;
  *
  * @param self its own descriptor in that carrier's directory
  */
-record Access(Carrier carrier, Descriptor self, Directory directory, Line.Maker lines) {}
+record Access(
+    Carrier carrier, Descriptor self, Directory directory, boolean sendsFiles, Line.Maker lines) {}

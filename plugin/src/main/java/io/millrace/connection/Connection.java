@@ -122,6 +122,11 @@ public final class Connection {
     return access.carrier();
   }
 
+  /** Whether large slices leave the peer from their files. */
+  public boolean sendsFiles() {
+    return access.sendsFiles();
+  }
+
   /** Whether it has opened, over UCX with nothing better than TCP. */
   public boolean isUcxOverTcp() {
     return ucxOverTcp;

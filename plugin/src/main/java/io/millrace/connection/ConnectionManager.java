@@ -32,6 +32,7 @@ public final class ConnectionManager {
             Carrier.UCX,
             context.self().descriptor(),
             directory,
+            false,
             (server, requests, listener) ->
                 new FabricLine(context, dialer, server, requests, listener)));
   }
@@ -45,6 +46,7 @@ public final class ConnectionManager {
             Carrier.NETTY,
             self,
             directory,
+            network.sendsFiles(),
             (server, requests, listener) ->
                 new RpcLine(context, network, server, requests, listener)));
   }

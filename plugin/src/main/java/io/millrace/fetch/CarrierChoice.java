@@ -8,6 +8,7 @@ import io.millrace.connection.ConnectionManager;
 import io.millrace.metrics.Counter;
 import io.millrace.metrics.Metrics;
 import io.millrace.wire.Cause;
+import io.millrace.wire.Limits;
 import io.millrace.wire.Message.Failure;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class CarrierChoice {
   /** The two carriers cost the same near this size: see "Transport" in docs/benchmarks.md. */
-  static final int LARGE_BLOCK = 48 * 1024;
+  static final int LARGE_BLOCK = Limits.FILE_SLICE_BYTES;
 
   /** These lie with the block or the peer, so the other carrier would meet them too. */
   private static final Set<Cause> FINAL =

@@ -97,8 +97,8 @@ public final class Chunk implements Outcome {
     return new Chunk(span, payload, carrier, pieces.subList(1, pieces.size()), first, had);
   }
 
-  int windowBytes() {
-    return span.bytes();
+  WindowPlanner.Span span() {
+    return span;
   }
 
   void release() {

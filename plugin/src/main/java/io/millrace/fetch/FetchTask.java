@@ -18,11 +18,9 @@ import io.millrace.wire.Extent;
 import io.millrace.wire.Limits;
 import io.millrace.wire.Message;
 import io.millrace.wire.Message.Failure;
-import java.util.ArrayDeque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -41,17 +39,12 @@ final class FetchTask {
               .formatted(Settings.MEMORY.key(), Settings.SHARED_MEMORY.key()));
 
   /**
-   * A request, with all that it takes to make it again on the other carrier.
+   * A request that is under way.
    *
    * @param first the position of its first block in the fetch
    * @param place where its window goes, if it has one
-   * @param span its slices, unless the server chooses them
    */
-  private record Ask(
-      Message.Request request,
-      int first,
-      Delivery.@Nullable Place place,
-      WindowPlanner.@Nullable Span span) {}
+  private record Ask(Message.Request request, int first, Delivery.@Nullable Place place, long at) {}
 
   private final LoopContext context;
   private final CarrierChoice carriers;
@@ -64,13 +57,13 @@ final class FetchTask {
   private final Delivery delivery;
   private final Consumer<FetchTask> onEnd;
   private final Set<PendingRequest> requests = new LinkedHashSet<>();
-  private final Queue<Ask> again = new ArrayDeque<>();
   // One object, so that a lane or the pool queues this fetch once.
   private final Runnable retry = this::tryToAdvance;
   private @Nullable Long incarnation;
   private int maxAhead = 1;
   private Carrier lastCarrier = Carrier.UCX;
   private boolean wanted;
+  private boolean slow;
   private int asked;
   private long consumed;
   private boolean ended;
@@ -108,7 +101,7 @@ final class FetchTask {
   }
 
   void onConsumed(Chunk chunk) {
-    consumed += chunk.windowBytes();
+    consumed += chunk.span().bytes();
     delivery.giveBack(chunk);
     retry.run();
   }
@@ -140,12 +133,12 @@ final class FetchTask {
     if (asked > 0 && planner.isFinished() && !delivery.isWaitingForChunks()) {
       end(new Outcome.Done());
     }
-    while (!ended && (asked == 0 || !again.isEmpty() || wantsMetadata() || wantsWindow())) {
+    while (!ended && (asked == 0 || wantsMetadata() || wantsWindow())) {
       Connection connection =
           carriers.forBlockOf(planner.canPlan() ? planner.nextBlockLength() : likelyBlockLength);
       Failure failure = connection.failure();
       if (failure == null) {
-        if (!(again.isEmpty() ? askOnce(connection) : askAgain(connection))) {
+        if (!askOnce(connection)) {
           return;
         }
       } else if (!carriers.goesOnWithout(connection.carrier(), failure)) {
@@ -172,6 +165,21 @@ final class FetchTask {
         : Math.max(1, Math.min(most, mostBuffered / windows.size()));
   }
 
+  /**
+   * A request passes eight threads, which costs a third as much as moving a window does. On a slow
+   * link that is nothing, and a larger reply could outlast its deadline.
+   */
+  private int windowsAtOnce(Connection connection) {
+    if (!connection.sendsFiles() || frugal || slow) {
+      return 1;
+    }
+    long room =
+        Math.min((long) maxAhead * connection.carrier().depth(), mostBuffered / windows.size())
+            - delivery.ahead();
+    int most = Math.min(Math.min(Limits.FILE_WINDOWS, maxAhead), 1 + windows.spare());
+    return (int) Math.max(1, Math.min(most, room));
+  }
+
   private long bytesAhead() {
     return frugal ? Pace.frugalBytes(consumed) : Long.MAX_VALUE;
   }
@@ -190,7 +198,11 @@ final class FetchTask {
       end(new Outcome.Done());
       return false;
     }
-    FetchWindows.Grant grant = acquire(connection, delivery.ahead() > 0);
+    if (windows.isStuck() && delivery.ahead() == 0) {
+      fail(connection.attribute(NO_WINDOW), 0);
+      return false;
+    }
+    FetchWindows.Grant grant = windows.acquire(delivery.ahead() > 0, retry);
     if (grant == null) {
       return false;
     }
@@ -200,29 +212,6 @@ final class FetchTask {
       askSlices(connection, grant);
     }
     return true;
-  }
-
-  /** As {@link #askOnce}, for a request that a carrier has failed. */
-  private boolean askAgain(Connection connection) {
-    Message.Request request = again.element().request();
-    if (!hasRoom(connection, LaneType.of(request))) {
-      return false;
-    }
-    // The chunks that this fetch holds may all come after this one, and then none comes back.
-    FetchWindows.Grant grant = request.withWindow() ? acquire(connection, false) : null;
-    if (grant == null && request.withWindow()) {
-      return false;
-    }
-    submit(connection, again.remove(), grant);
-    return true;
-  }
-
-  private FetchWindows.@Nullable Grant acquire(Connection connection, boolean hasChunk) {
-    if (windows.isStuck() && !hasChunk) {
-      fail(connection.attribute(NO_WINDOW), 0);
-      return null;
-    }
-    return windows.acquire(hasChunk, retry);
   }
 
   private boolean hasRoom(Connection connection, LaneType lane) {
@@ -246,7 +235,7 @@ final class FetchTask {
         new Message.MetadataRequest(blocks.subList(first, asked), grant != null);
     submit(
         connection,
-        new Ask(request, first, grant == null ? null : delivery.reserve(), null),
+        new Ask(request, first, grant == null ? null : delivery.reserve(null), context.now()),
         grant);
   }
 
@@ -258,8 +247,10 @@ final class FetchTask {
   }
 
   private void askSlices(Connection connection, FetchWindows.Grant grant) {
-    WindowPlanner.Span span = planner.next((int) Math.min(windows.size(), bytesAhead()));
-    Delivery.Place place = delivery.reserve();
+    WindowPlanner.Span span =
+        planner.next((int) Math.min(windows.size(), bytesAhead()), windowsAtOnce(connection));
+    windows.widen(grant, span.windows());
+    Delivery.Place place = delivery.reserve(span);
     if (span.bytes() == 0) {
       // Only empty blocks: there is nothing to ask for.
       delivery.fill(place, new Chunk(span, new Payload(List.of(), () -> {}), connection.carrier()));
@@ -267,7 +258,8 @@ final class FetchTask {
       context.loop().execute(retry);
       return;
     }
-    submit(connection, new Ask(span.request(blocks), span.firstBlock(), place, span), grant);
+    submit(
+        connection, new Ask(span.request(blocks), span.firstBlock(), place, context.now()), grant);
   }
 
   private void submit(Connection connection, Ask ask, FetchWindows.@Nullable Grant grant) {
@@ -282,6 +274,7 @@ final class FetchTask {
 
   private void onReply(
       Connection connection, Ask ask, FetchWindows.@Nullable Grant grant, Reply reply) {
+    slow = context.now() - ask.at() > context.timeout() / 16;
     if (reply instanceof Reply.Metadata metadata) {
       learn(connection, ask.first(), metadata.response());
     } else if (reply instanceof Reply.Data data) {
@@ -291,12 +284,22 @@ final class FetchTask {
       deliver(connection, ask, data.payload(), requireNonNull(grant));
     } else if (reply instanceof Reply.Failed failed) {
       if (carriers.goesOnWithout(connection.carrier(), failed.failure())) {
-        again.add(ask);
+        startOver();
       } else {
         fail(failed.failure(), ask.first());
       }
     }
     advance();
+  }
+
+  /** Forgets all that the reader cannot see yet, for the other carrier to bring. */
+  private void startOver() {
+    delivery.awaited().ifPresent(planner::rewindTo);
+    asked = planner.forgetUnplannable();
+    List<Chunk> early = delivery.forgetPlaces();
+    // Last, since a window that comes free may wake this fetch.
+    List.copyOf(requests).forEach(PendingRequest::revoke);
+    early.forEach(Chunk::release);
   }
 
   private void learn(Connection connection, int first, Message.MetadataResponse response) {
@@ -316,9 +319,10 @@ final class FetchTask {
       payload.release();
       return;
     }
-    WindowPlanner.Span span = ask.span() != null ? ask.span() : planner.next(payload.size());
+    Delivery.Place place = requireNonNull(ask.place());
+    WindowPlanner.Span span = place.span != null ? place.span : planner.next(payload.size());
     Chunk chunk = new Chunk(span, windows.keepable(payload, grant), connection.carrier());
-    delivery.fill(requireNonNull(ask.place()), chunk);
+    delivery.fill(place, chunk);
   }
 
   private void end(Outcome last) {

@@ -1,5 +1,7 @@
 package io.millrace.fetch;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.connection.LoopContext;
 import io.millrace.memory.Payload;
 import io.millrace.memory.Window;
@@ -36,6 +38,18 @@ final class FetchWindows {
   /** Whether a fetch may take more than its share. */
   boolean arePlenty() {
     return pool.available() > pool.capacity() / 2;
+  }
+
+  /** How many more a reader could be given to keep. */
+  int spare() {
+    return Math.max(0, pool.available() - reserve);
+  }
+
+  /** Makes a grant stand for this many windows, which must be spare. */
+  void widen(Grant grant, int windows) {
+    for (int i = 1; i < windows; i++) {
+      grant.window().takeAlong(requireNonNull(pool.acquire(() -> {})));
+    }
   }
 
   /**

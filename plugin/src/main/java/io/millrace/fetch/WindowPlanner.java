@@ -13,6 +13,9 @@ import java.util.List;
  * Cuts a list of blocks into windows: many small blocks share one, and a large block spans many.
  */
 final class WindowPlanner {
+  /** A server opens a file for each large slice of a request. */
+  private static final int MOST_FILES = 24;
+
   private final long[] lengths;
   private final int[] versions;
   private final BitSet learned = new BitSet();
@@ -27,6 +30,7 @@ final class WindowPlanner {
     private int sliceCount;
     private int lastLength;
     private int bytes;
+    private int windows = 1;
 
     int firstBlock() {
       return firstBlock;
@@ -38,6 +42,11 @@ final class WindowPlanner {
 
     int bytes() {
       return bytes;
+    }
+
+    /** How many windows it counts as. */
+    int windows() {
+      return windows;
     }
 
     Chunk.Slice slice(int index) {
@@ -93,10 +102,24 @@ final class WindowPlanner {
 
   /** Plans the next window, as full as the known lengths allow. */
   Span next(int capacity) {
+    return next(capacity, 1);
+  }
+
+  /** The same, with room for up to so many windows' worth of slices that need no packing. */
+  Span next(int capacity, int windows) {
     Span span = new Span();
+    int packed = 0;
+    int files = 0;
     while (canPlan() && span.sliceCount < Limits.BLOCKS) {
       long left = lengths[block] - offset;
-      int taken = (int) Math.min(left, capacity - span.bytes);
+      int room = capacity * (files < MOST_FILES ? windows : 1) - span.bytes;
+      int taken = (int) Math.min(left, Math.max(0, room));
+      if (taken < Limits.FILE_SLICE_BYTES) {
+        taken = Math.min(taken, capacity - packed);
+        packed += taken;
+      } else {
+        files++;
+      }
       if (taken == 0 && left > 0) {
         break;
       }
@@ -107,8 +130,23 @@ final class WindowPlanner {
       if (taken == left) {
         block++;
         offset = 0;
+      } else {
+        break;
       }
     }
+    span.windows += span.bytes > capacity ? (span.bytes - 1) / capacity : 0;
     return span;
+  }
+
+  /** Takes back this span and all after it. */
+  void rewindTo(Span span) {
+    block = span.firstBlock;
+    offset = span.firstOffset;
+  }
+
+  /** Forgets the lengths beyond the first gap, and returns where that starts. */
+  int forgetUnplannable() {
+    learned.clear(known, lengths.length);
+    return known;
   }
 }

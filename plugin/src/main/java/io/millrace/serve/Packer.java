@@ -6,6 +6,7 @@ import io.millrace.wire.BlockId;
 import io.millrace.wire.Cause;
 import io.millrace.wire.Encoder;
 import io.millrace.wire.Extent;
+import io.millrace.wire.Limits;
 import io.millrace.wire.Message;
 import io.millrace.wire.Message.Failure;
 import io.millrace.wire.SliceRequest;
@@ -32,9 +33,6 @@ final class Packer {
 
   /** As much as the serving loop copies itself, where a change of thread would cost more. */
   private static final int RESIDENT_BYTES = 16 * 1024;
-
-  /** From this size, to open a file for one slice costs less than to copy the slice twice. */
-  private static final int SENDFILE_BYTES = 48 * 1024;
 
   private final BlockStore store;
 
@@ -127,9 +125,9 @@ final class Packer {
       SliceRequest slice = slices.get(i);
       blockBytes += slice.length();
       try {
-        if (sendsFiles && slice.length() >= SENDFILE_BYTES && store instanceof ShuffleFiles files) {
+        if (sendsFiles && slice.length() >= Limits.FILE_SLICE_BYTES) {
           inParts = addPart(window, inParts, parts);
-          parts.add(files.open(slice));
+          parts.add(apart(slice));
         } else {
           read(slice, window);
         }
@@ -140,6 +138,15 @@ final class Packer {
     }
     addPart(window, inParts, parts);
     return new Filled(new Session.Packed(parts, blockBytes));
+  }
+
+  private Part apart(SliceRequest slice) throws IOException {
+    if (store instanceof ShuffleFiles files) {
+      return files.open(slice);
+    }
+    ByteBuffer copy = ByteBuffer.allocate(slice.length());
+    read(slice, copy);
+    return new Part.InMemory(copy.flip());
   }
 
   /** Adds what the window has gained since {@code start}, and returns its end. */

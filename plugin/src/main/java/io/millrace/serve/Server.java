@@ -10,6 +10,7 @@ import io.millrace.log.Loggers;
 import io.millrace.memory.Window;
 import io.millrace.memory.WindowPool;
 import io.millrace.wire.Cause;
+import io.millrace.wire.Limits;
 import io.millrace.wire.Message;
 import io.millrace.wire.Message.Failure;
 import io.millrace.wire.ProtocolException;
@@ -55,8 +56,9 @@ public final class Server implements Session.Handler {
   @Override
   public void onRequest(Session session, long requestId, Message.Request request)
       throws ProtocolException {
+    long most = (long) windowSize * (session.sendsFiles() ? Limits.FILE_WINDOWS : 1);
     if (request instanceof Message.TransferRequest transfer
-        && (transfer.bytes() == 0 || transfer.bytes() > windowSize)) {
+        && (transfer.bytes() == 0 || transfer.bytes() > most)) {
       throw new ProtocolException(
           "a request for %d bytes, where a window has %d".formatted(transfer.bytes(), windowSize));
     }

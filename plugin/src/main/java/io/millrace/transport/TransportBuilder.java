@@ -170,7 +170,10 @@ public final class TransportBuilder {
           new Digest(
               new TreeMap<>(
                   Map.of(
-                      Settings.WINDOW_SIZE.key(), settings.get(Settings.WINDOW_SIZE).toString())));
+                      Settings.WINDOW_SIZE.key(),
+                      settings.get(Settings.WINDOW_SIZE).toString(),
+                      "sendfile",
+                      Boolean.toString(netty.network().sendsFiles()))));
       Descriptor self = describe(address, incarnation, netty.network().address(), digest);
       carriers.add(
           new Attachment.Netty(

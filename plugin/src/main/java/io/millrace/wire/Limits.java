@@ -8,6 +8,16 @@ public final class Limits {
   /** Blocks or slices in one request. That many slices fit in {@link #CONTROL_BYTES}. */
   public static final int BLOCKS = 1536;
 
+  /**
+   * From this size a slice leaves from its file, if its carrier can do that, and needs no packing.
+   */
+  public static final int FILE_SLICE_BYTES = 48 * 1024;
+
+  /**
+   * So a request to such a carrier may be for this many windows, if its other slices fit in one.
+   */
+  public static final int FILE_WINDOWS = 4;
+
   /** A UCX worker address. */
   public static final int ADDRESS_BYTES = 4096;
 

@@ -89,8 +89,26 @@ class CarriersTest {
         reader.open("server", LARGE, new Appetite(Pace.FULL, 0, (long) windows * PeerSpec.WINDOW));
     cluster.world.run(Duration.ofSeconds(1));
 
-    assertThat(reader.count(Counter.WINDOWS_RECEIVED)).isEqualTo(Math.max(1, windows));
+    long most = (long) Math.max(1, windows) * PeerSpec.WINDOW;
+    assertThat(received().netty()).isBetween(most - PeerSpec.WINDOW + 1, most);
     assertThat(cluster.finish(unread.start())).isEqualTo(new Outcome.Done());
+  }
+
+  @Test
+  void slicesThatLeaveFromFilesAreAskedForSeveralWindowsAtATime() {
+    SimPeer roomy =
+        cluster.start(
+            "roomy",
+            spec -> {
+              spec.carriers = EnumSet.of(Carrier.NETTY);
+              spec.windows = 64;
+            });
+    start("server", Carrier.NETTY);
+
+    assertThat(cluster.finish(roomy.read("server", LARGE))).isEqualTo(new Outcome.Done());
+
+    assertThat(roomy.count(Counter.WINDOWS_RECEIVED)).isBetween(50L, 60L);
+    cluster.assertSettled();
   }
 
   @Test

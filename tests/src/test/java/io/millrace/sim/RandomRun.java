@@ -59,6 +59,7 @@ final class RandomRun {
         any(
             List.of(
                 List.of(ucx), List.of(ucx), List.of(netty), List.of(both), List.of(both, netty)));
+    cluster.rpc.sendsFiles = world.chance(0.7);
     settings =
         Settings.of(
             Map.of(

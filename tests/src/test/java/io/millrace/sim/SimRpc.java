@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class SimRpc {
   private final Network network;
   private final World world;
+  boolean sendsFiles = true;
   private final Map<Bytes, Place> places = new HashMap<>();
   private final Set<Socket> open = new LinkedHashSet<>();
 
@@ -84,7 +85,7 @@ public final class SimRpc {
 
     @Override
     public boolean sendsFiles() {
-      return false;
+      return sendsFiles;
     }
 
     @Override

@@ -133,7 +133,9 @@ class NettyCarrierTest {
     Map<String, String> settings = Map.of(key, "true");
     Transport server = start("server", Netty.secured(SECRET, settings));
 
-    for (NettySettings stranger : List.of(Netty.plain(), Netty.secured("a guess", settings))) {
+    NettySettings guessing = Netty.secured("a guess", settings);
+    NettySettings silent = new NettySettings(guessing.transport(), List.of(), List.of());
+    for (NettySettings stranger : List.of(silent, guessing)) {
       Transport reader = start("stranger-" + open.size(), stranger, "timeout=1s");
       Outcome end = Verifier.fetch(reader, "server", SMALL.ids());
       // Spark drops a request that comes in place of a handshake, and refuses a wrong handshake.
