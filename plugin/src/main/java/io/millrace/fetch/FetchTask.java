@@ -3,7 +3,6 @@ package io.millrace.fetch;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.config.Settings;
-import io.millrace.connection.Carrier;
 import io.millrace.connection.Connection;
 import io.millrace.connection.LaneType;
 import io.millrace.connection.LoopContext;
@@ -43,6 +42,7 @@ final class FetchTask {
    *
    * @param first the position of its first block in the fetch
    * @param place where its window goes, if it has one
+   * @param at when it was made
    */
   private record Ask(Message.Request request, int first, Delivery.@Nullable Place place, long at) {}
 
@@ -51,8 +51,7 @@ final class FetchTask {
   private final FetchWindows windows;
   private final List<BlockId> blocks;
   private final long likelyBlockLength;
-  private final boolean frugal;
-  private final long mostBuffered;
+  private final Throttle throttle;
   private final WindowPlanner planner;
   private final Delivery delivery;
   private final Consumer<FetchTask> onEnd;
@@ -60,12 +59,7 @@ final class FetchTask {
   // One object, so that a lane or the pool queues this fetch once.
   private final Runnable retry = this::tryToAdvance;
   private @Nullable Long incarnation;
-  private int maxAhead = 1;
-  private Carrier lastCarrier = Carrier.UCX;
-  private boolean wanted;
-  private boolean slow;
   private int asked;
-  private long consumed;
   private boolean ended;
 
   FetchTask(
@@ -81,8 +75,7 @@ final class FetchTask {
     this.windows = windows;
     this.likelyBlockLength = appetite.estimate() / Math.max(1, blocks.size());
     this.blocks = blocks;
-    this.frugal = appetite.pace() == Pace.FRUGAL;
-    this.mostBuffered = appetite.mostBuffered();
+    this.throttle = new Throttle(appetite, windows, delivery);
     this.planner = new WindowPlanner(blocks.size());
     this.delivery = delivery;
     this.onEnd = onEnd;
@@ -95,13 +88,12 @@ final class FetchTask {
 
   /** Goes at full speed. */
   void want() {
-    wanted = true;
-    maxAhead = context.settings().get(Settings.WINDOWS_IN_FLIGHT).intValue();
+    throttle.open(context.settings().get(Settings.WINDOWS_IN_FLIGHT).intValue());
     retry.run();
   }
 
   void onConsumed(Chunk chunk) {
-    consumed += chunk.span().bytes();
+    throttle.onConsumed(chunk.span().bytes());
     delivery.giveBack(chunk);
     retry.run();
   }
@@ -149,39 +141,11 @@ final class FetchTask {
 
   private boolean wantsMetadata() {
     // A frugal fetch must know the lengths first, since a first window would come full.
-    return wanted && (asked > 0 || frugal) && asked < blocks.size();
+    return throttle.isOpen() && (asked > 0 || throttle.isFrugal()) && asked < blocks.size();
   }
 
   private boolean wantsWindow() {
-    return planner.canPlan()
-        && delivery.ahead() < mostWindowsAhead()
-        && (delivery.ahead() == 0 || delivery.ahead() < bytesAhead() / windows.size());
-  }
-
-  private long mostWindowsAhead() {
-    int most = maxAhead * (wanted && windows.arePlenty() ? lastCarrier.depth() : 1);
-    return lastCarrier == Carrier.UCX
-        ? most
-        : Math.max(1, Math.min(most, mostBuffered / windows.size()));
-  }
-
-  /**
-   * A request passes eight threads, which costs a third as much as moving a window does. On a slow
-   * link that is nothing, and a larger reply could outlast its deadline.
-   */
-  private int windowsAtOnce(Connection connection) {
-    if (!connection.sendsFiles() || frugal || slow) {
-      return 1;
-    }
-    long room =
-        Math.min((long) maxAhead * connection.carrier().depth(), mostBuffered / windows.size())
-            - delivery.ahead();
-    int most = Math.min(Math.min(Limits.FILE_WINDOWS, maxAhead), 1 + windows.spare());
-    return (int) Math.max(1, Math.min(most, room));
-  }
-
-  private long bytesAhead() {
-    return frugal ? Pace.frugalBytes(consumed) : Long.MAX_VALUE;
+    return planner.canPlan() && throttle.allowsAWindow();
   }
 
   /** Makes one request. If it cannot, something will run {@link #retry} later. */
@@ -248,7 +212,7 @@ final class FetchTask {
 
   private void askSlices(Connection connection, FetchWindows.Grant grant) {
     WindowPlanner.Span span =
-        planner.next((int) Math.min(windows.size(), bytesAhead()), windowsAtOnce(connection));
+        planner.next(throttle.windowBytes(), throttle.windowsAtOnce(connection));
     windows.widen(grant, span.windows());
     Delivery.Place place = delivery.reserve(span);
     if (span.bytes() == 0) {
@@ -263,7 +227,7 @@ final class FetchTask {
   }
 
   private void submit(Connection connection, Ask ask, FetchWindows.@Nullable Grant grant) {
-    lastCarrier = connection.carrier();
+    throttle.onRequest(connection.carrier());
     requests.removeIf(PendingRequest::isSettled);
     requests.add(
         connection.submit(
@@ -274,7 +238,7 @@ final class FetchTask {
 
   private void onReply(
       Connection connection, Ask ask, FetchWindows.@Nullable Grant grant, Reply reply) {
-    slow = context.now() - ask.at() > context.timeout() / 16;
+    throttle.onReply(context.now() - ask.at() > context.timeout() / 16);
     if (reply instanceof Reply.Metadata metadata) {
       learn(connection, ask.first(), metadata.response());
     } else if (reply instanceof Reply.Data data) {

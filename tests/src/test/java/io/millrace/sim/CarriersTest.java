@@ -7,17 +7,20 @@ import io.millrace.fetch.Appetite;
 import io.millrace.fetch.Outcome;
 import io.millrace.fetch.Pace;
 import io.millrace.metrics.Counter;
+import io.millrace.serve.BlockStore;
 import io.millrace.testing.PatternBlocks;
 import io.millrace.testing.Verifier;
 import io.millrace.transport.SimPeer;
 import io.millrace.wire.BlockId;
 import io.millrace.wire.Cause;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.mockito.Mockito;
 
 /** Which carrier a window takes, and how one takes over from the other. */
 class CarriersTest {
@@ -112,12 +115,19 @@ class CarriersTest {
   }
 
   @Test
-  void aMissingBlockIsNotAskedForTwice() {
-    start("server", Carrier.values());
+  void anUnreadableBlockIsNotAskedForTwice() throws IOException {
+    BlockStore broken = Mockito.spy(new PatternBlocks());
+    Mockito.doThrow(new IOException("a bad disk")).when(broken).read(Mockito.any(), Mockito.any());
+    cluster.start(
+        "server",
+        spec -> {
+          spec.carriers = EnumSet.allOf(Carrier.class);
+          spec.store = broken;
+        });
 
-    Outcome end = cluster.finish(reader.read("server", List.of(PatternBlocks.missing())));
+    Outcome end = cluster.finish(reader.read("server", SMALL));
 
-    assertThat(Verifier.failure(end).cause()).isEqualTo(Cause.BLOCK_MISSING);
+    assertThat(Verifier.failure(end).cause()).isEqualTo(Cause.BLOCK_UNREADABLE);
     assertThat(reader.count(Counter.CARRIER_CHANGES)).isZero();
   }
 
