@@ -2,8 +2,6 @@ package io.millrace.differ
 
 import scala.collection.JavaConverters._
 
-import io.millrace.it.support.Cluster
-import io.millrace.metrics.Counter
 import org.apache.commons.lang3.exception.ExceptionUtils
 import org.apache.spark.{DifferInternals, SparkConf, SparkContext, SparkEnv}
 import org.apache.spark.shuffle.FrameInternals
@@ -41,7 +39,9 @@ final class Application(val settings: Settings, manager: String) extends AutoClo
       val tasks = recorder.take()
       val mayHoldFrames =
         manager.startsWith("io.millrace") && testCase.program.isInstanceOf[SqlProgram]
-      if (!sc.isLocal && manager.startsWith("io.millrace")) requireCarrier()
+      if (!sc.isLocal && manager.startsWith("io.millrace"))
+        try CarrierCheck(sc, settings)
+        finally recorder.take()
       Outcome.Finished(records, tasks, mayHoldFrames && holdsFramesFrom(firstShuffle))
     } catch {
       case e: Exception =>
@@ -50,15 +50,6 @@ final class Application(val settings: Settings, manager: String) extends AutoClo
         recorder.take()
         Application.failure(e)
     }
-  }
-
-  private def requireCarrier(): Unit = {
-    val unwanted = Seq(Counter.NETTY_BYTES_READ) ++
-      Some(Counter.UCX_BYTES_READ).filter(_ =>
-        settings.conf.get(Settings.Carrier).contains("netty")
-      )
-    try require(Application.sumOnExecutors(sc, unwanted) == 0, "Bytes missed their carrier.")
-    finally recorder.take()
   }
 
   /** In local mode it runs no job, which would give the two sides different ids for their tasks. */
@@ -114,9 +105,6 @@ private object Application {
 
   private def managersInTasks(sc: SparkContext): Set[String] =
     sc.parallelize(0 to 1, 2).map(_ => DifferInternals.shuffleManager).distinct(1).collect().toSet
-
-  private def sumOnExecutors(sc: SparkContext, counters: Seq[Counter]): Long =
-    sc.parallelize(0 to 1, 2).map(_ => counters.map(Cluster.manager.metrics.get).sum).reduce(_ + _)
 
   private def executorsHoldFramesFrom(sc: SparkContext, shuffleId: Int): Boolean =
     sc.parallelize(0 to 1, 2).map(_ => FrameInternals.holdsFramesFrom(shuffleId)).reduce(_ || _)
