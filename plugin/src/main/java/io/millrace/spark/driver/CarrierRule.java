@@ -50,7 +50,7 @@ public enum CarrierRule {
   }
 
   /** The first rule that holds. */
-  public static Optional<CarrierRule> find(SparkConf conf, Settings settings) {
+  private static Optional<CarrierRule> find(SparkConf conf, Settings settings) {
     return Stream.of(values())
         .filter(rule -> conf.getBoolean(rule.key, false))
         .filter(rule -> rule != AUTHENTICATION || !settings.get(Settings.TRUSTED_NETWORK))
@@ -59,7 +59,11 @@ public enum CarrierRule {
   }
 
   /** Whether Spark's fetcher is the right path, so that to take it is no fallback. */
-  public boolean isVendorsTls() {
+  public static boolean usesVendorsTls(SparkConf conf, Settings settings) {
+    return find(conf, settings).filter(CarrierRule::isVendorsTls).isPresent();
+  }
+
+  private boolean isVendorsTls() {
     return this == INTERNODE_SSL || this == RPC_SSL_BEFORE_SPARK_4;
   }
 

@@ -46,7 +46,7 @@ public final class DriverSide {
 
   /** {@code own} is what tasks have read in this process. */
   public DriverSide(SparkConf conf, Settings settings, Supplier<Report> own) {
-    ledger = new Ledger(executor -> listing(Carrier.UCX, executor), own);
+    ledger = new Ledger(this::ucxListing, own);
     hasMaster = conf.contains("spark.master");
     hasExecutors = !conf.get("spark.master", "local").matches("local(\\[.*)?");
     for (Carrier carrier : Carrier.values()) {
@@ -55,8 +55,7 @@ public final class DriverSide {
     }
     if (hasExecutors && ruledOut.containsKey(Carrier.UCX)) {
       boolean healthy =
-          !ruledOut.containsKey(Carrier.NETTY)
-              || CarrierRule.find(conf, settings).filter(CarrierRule::isVendorsTls).isPresent();
+          !ruledOut.containsKey(Carrier.NETTY) || CarrierRule.usesVendorsTls(conf, settings);
       BiConsumer<String, Object> log = healthy ? LOG::info : LOG::warn;
       log.accept("UCX is off: {}", ruledOut.get(Carrier.UCX));
     }
@@ -103,9 +102,9 @@ public final class DriverSide {
   }
 
   /** Under a rule, executors publish nothing, and the directory would have them starting. */
-  private Listing listing(Carrier carrier, String executor) {
-    Listing listing = registry(carrier).lookup(executor).join();
-    String why = ruledOut.get(carrier);
+  private Listing ucxListing(String executor) {
+    Listing listing = registry(Carrier.UCX).lookup(executor).join();
+    String why = ruledOut.get(Carrier.UCX);
     return why != null && listing instanceof Listing.NotReady
         ? new Listing.WithoutUcx(why)
         : listing;

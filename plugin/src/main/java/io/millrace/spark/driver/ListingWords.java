@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** ListingWords as strings, for Spark's RPC. */
+/** Listings as strings, for Spark's RPC. */
 final class ListingWords {
   private ListingWords() {}
 

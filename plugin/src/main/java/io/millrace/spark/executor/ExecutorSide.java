@@ -56,7 +56,10 @@ public final class ExecutorSide {
     starting = true;
     CarrierRule.against(Carrier.UCX, conf, settings)
         .filter(unused -> CarrierRule.against(Carrier.NETTY, conf, settings).isPresent())
-        .ifPresent(why -> network.complete(new Network.SparksFetcher(why, !usesVendorsTls())));
+        .ifPresent(
+            why ->
+                network.complete(
+                    new Network.SparksFetcher(why, !CarrierRule.usesVendorsTls(conf, settings))));
     startup.inBackground(
         () -> {
           try {
@@ -156,9 +159,5 @@ public final class ExecutorSide {
       carriers.transport().close();
     }
     start.close();
-  }
-
-  private boolean usesVendorsTls() {
-    return CarrierRule.find(conf, settings).filter(CarrierRule::isVendorsTls).isPresent();
   }
 }
