@@ -155,7 +155,8 @@ final class FetchTask {
       return true;
     }
     boolean opening = asked == 0 && !wantsMetadata();
-    if ((!opening && !wantsWindow()) || !hasRoom(connection, LaneType.TRANSFER)) {
+    boolean wanted = opening || (wantsWindow() && !throttle.waitsForRoom(connection));
+    if (!wanted || !hasRoom(connection, LaneType.TRANSFER)) {
       return false;
     }
     if (blocks.isEmpty()) {
@@ -204,11 +205,11 @@ final class FetchTask {
         grant);
   }
 
-  /**
-   * Large blocks are looked up a few at a time, so that the disk works while the first ones move.
-   */
+  /** Large blocks are looked up a few at first, so that the disk works while those move. */
   private int blocksToDescribe() {
-    return likelyBlockLength < CarrierChoice.LARGE_BLOCK ? Limits.BLOCKS : FEW_BLOCKS;
+    return likelyBlockLength < CarrierChoice.LARGE_BLOCK
+        ? Limits.BLOCKS
+        : Math.min(Limits.BLOCKS, Math.max(FEW_BLOCKS, 3 * asked));
   }
 
   private void askSlices(Connection connection, FetchWindows.Grant grant) {

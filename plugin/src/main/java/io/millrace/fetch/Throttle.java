@@ -62,12 +62,26 @@ final class Throttle {
    * larger reply could outlast its deadline.
    */
   int windowsAtOnce(Connection connection) {
-    if (!connection.sendsFiles() || isFrugal() || slow) {
-      return 1;
-    }
-    long room = mostWindows(connection.carrier(), true) - delivery.ahead();
-    int most = Math.min(Math.min(Limits.FILE_WINDOWS, windowsInFlight), 1 + windows.spare());
-    return (int) Math.max(1, Math.min(most, room));
+    long room = Math.min(room(connection), 1 + windows.spare());
+    return (int) Math.max(1, Math.min(fullRequest(connection), room));
+  }
+
+  /** A reader that has enough in hand waits until it may make a full request. */
+  boolean waitsForRoom(Connection connection) {
+    int full = fullRequest(connection);
+    return full > 1
+        && delivery.ahead() >= full
+        && Math.min(room(connection), windows.spare()) < full;
+  }
+
+  private int fullRequest(Connection connection) {
+    return connection.sendsFiles() && !isFrugal() && !slow
+        ? Math.min(Limits.FILE_WINDOWS, windowsInFlight)
+        : 1;
+  }
+
+  private long room(Connection connection) {
+    return mostWindows(connection.carrier(), true) - delivery.ahead();
   }
 
   private long mostWindows(Carrier carrier, boolean deep) {

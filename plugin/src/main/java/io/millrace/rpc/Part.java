@@ -1,7 +1,5 @@
 package io.millrace.rpc;
 
-import io.millrace.log.Loggers;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 
@@ -9,7 +7,7 @@ import java.nio.channels.FileChannel;
 public sealed interface Part {
   int length();
 
-  /** Lets go of a part that will not be sent. */
+  /** Lets go of a part that has been sent, or will not be. */
   default void discard() {}
 
   record InMemory(ByteBuffer bytes) implements Part {
@@ -19,15 +17,14 @@ public sealed interface Part {
     }
   }
 
-  /** The file is open for this part alone: a send must not meet a descriptor that was reused. */
-  record InFile(FileChannel file, long offset, int length) implements Part {
+  /**
+   * Nothing may close the file before {@code release} has run, which it does once: a send must not
+   * meet a descriptor that was reused.
+   */
+  record InFile(FileChannel file, long offset, int length, Runnable release) implements Part {
     @Override
     public void discard() {
-      try {
-        file.close();
-      } catch (IOException e) {
-        Loggers.of(Part.class).debug("Could not close a shuffle file.", e);
-      }
+      release.run();
     }
   }
 }

@@ -1,11 +1,13 @@
 package io.millrace.serve;
 
+import io.millrace.log.Loggers;
 import io.millrace.rpc.Part;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +24,7 @@ final class OpenFile implements Closeable {
 
   private final FileChannel channel;
   private final Stamp stamp;
+  private final AtomicInteger holders = new AtomicInteger(1);
   private volatile Ahead last = new Ahead(0, ByteBuffer.allocate(0));
   private volatile long lastEnd = Long.MAX_VALUE;
 
@@ -57,9 +60,10 @@ final class OpenFile implements Closeable {
     }
   }
 
-  /** Hands the file over to the part. */
-  Part.InFile asPart(long start, int length) {
-    return new Part.InFile(channel, start, length);
+  /** A part that keeps the file open until it is discarded; or null, if the file is closed. */
+  Part.@Nullable InFile lend(long start, int length) {
+    boolean open = holders.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
+    return open ? new Part.InFile(channel, start, length, this::close) : null;
   }
 
   /** Those bytes, if they have been read ahead. */
@@ -73,8 +77,15 @@ final class OpenFile implements Closeable {
     return current.bytes().slice((int) at, (int) length);
   }
 
+  /** For each holder, once: whoever opened the file, and each part. */
   @Override
-  public void close() throws IOException {
-    channel.close();
+  public void close() {
+    try {
+      if (holders.decrementAndGet() == 0) {
+        channel.close();
+      }
+    } catch (IOException e) {
+      Loggers.of(OpenFile.class).debug("Could not close a shuffle file.", e);
+    }
   }
 }

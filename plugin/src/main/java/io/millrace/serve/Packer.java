@@ -1,7 +1,6 @@
 package io.millrace.serve;
 
 import io.millrace.connection.Session;
-import io.millrace.loop.Clock;
 import io.millrace.rpc.Part;
 import io.millrace.wire.BlockId;
 import io.millrace.wire.Cause;
@@ -17,6 +16,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,10 +36,11 @@ final class Packer {
   private static final int RESIDENT_BYTES = 16 * 1024;
 
   private final BlockStore store;
-  private final PageCache pageCache = new PageCache(Clock.SYSTEM);
+  private final PageCache pageCache;
 
-  Packer(BlockStore store) {
+  Packer(BlockStore store, PageCache pageCache) {
     this.store = store;
+    this.pageCache = pageCache;
   }
 
   Message.MetadataResponse describe(List<BlockId> blocks) {
@@ -57,16 +58,39 @@ final class Packer {
     return new Message.MetadataResponse(extents, firstReason);
   }
 
-  /** Answers a small first request from memory, without waiting; or returns null. */
-  @Nullable Filled fillFromMemory(Message.Request request, ByteBuffer window) {
-    if (!(request instanceof Message.MetadataRequest metadata)) {
+  /** Answers without waiting, which spares two changes of thread; or returns null. */
+  @Nullable Filled fillAtOnce(Message.Request request, ByteBuffer window, boolean sendsFiles) {
+    if (request instanceof Message.TransferRequest transfer) {
+      return sendsFiles ? fromOpenFiles(transfer) : null;
+    }
+    return fromMemory((Message.MetadataRequest) request, window);
+  }
+
+  /** The ends of a run of large blocks may be small, so it is the mean that counts. */
+  private @Nullable Filled fromOpenFiles(Message.TransferRequest transfer) {
+    if (!(store instanceof ShuffleFiles files)
+        || transfer.bytes() < (long) transfer.slices().size() * Limits.FILE_SLICE_BYTES
+        || pageCache.isMissing()) {
       return null;
     }
+    List<Part> parts = new ArrayList<>();
+    for (SliceRequest slice : transfer.slices()) {
+      Part part = orNull(() -> files.lendAtOnce(slice));
+      if (part == null) {
+        parts.forEach(Part::discard);
+        return null;
+      }
+      parts.add(part);
+    }
+    return new Filled(new Session.Packed(parts, (int) transfer.bytes()));
+  }
+
+  private @Nullable Filled fromMemory(Message.MetadataRequest metadata, ByteBuffer window) {
     List<BlockStore.Resident> found = new ArrayList<>();
     List<Extent> extents = new ArrayList<>();
     int bytes = 0;
     for (BlockId block : metadata.blocks()) {
-      BlockStore.Resident resident = resident(block);
+      BlockStore.Resident resident = orNull(() -> store.resident(block));
       if (resident == null || resident.bytes().remaining() > RESIDENT_BYTES - bytes) {
         return null;
       }
@@ -94,10 +118,10 @@ final class Packer {
         sendsFiles);
   }
 
-  private BlockStore.@Nullable Resident resident(BlockId block) {
+  private static <T> @Nullable T orNull(Callable<@Nullable T> shortCut) {
     try {
-      return store.resident(block);
-    } catch (RuntimeException | Error e) {
+      return shortCut.call();
+    } catch (Exception | Error e) {
       // The usual way serves the block, or reports what is wrong with it.
       return null;
     }
@@ -145,7 +169,7 @@ final class Packer {
 
   private Part apart(SliceRequest slice) throws IOException {
     if (store instanceof ShuffleFiles files) {
-      return files.open(slice);
+      return files.lend(slice);
     }
     ByteBuffer copy = ByteBuffer.allocate(slice.length());
     read(slice, copy);

@@ -41,7 +41,7 @@ final class PageCache {
     List<Part.InFile> parts =
         reply.stream().filter(Part.InFile.class::isInstance).map(Part.InFile.class::cast).toList();
     try {
-      if (!parts.isEmpty() && suspectsDisk(parts.get(0))) {
+      if (!parts.isEmpty() && suspectsDisk(parts)) {
         readAll(parts);
       }
     } catch (IOException e) {
@@ -49,8 +49,17 @@ final class PageCache {
     }
   }
 
-  private boolean suspectsDisk(Part.InFile first) throws IOException {
-    if (!seemsCached(first)) {
+  /** Whether a recent reply seemed to come from the disk. */
+  boolean isMissing() {
+    return toLoad.get() > 0;
+  }
+
+  private boolean suspectsDisk(List<Part.InFile> parts) throws IOException {
+    Part.InFile first = parts.get(0);
+    Part.InFile last = parts.get(parts.size() - 1);
+    // One slow read may only mean that this thread waited for a core.
+    if (isSlow(first.file(), first.offset())
+        && isSlow(last.file(), last.offset() + last.length() - 1)) {
       toLoad.set(REPLIES_AFTER_A_MISS);
     }
     return toLoad.getAndUpdate(left -> Math.max(0, left - 1)) > 0;
@@ -64,10 +73,10 @@ final class PageCache {
     }
   }
 
-  private boolean seemsCached(Part.InFile part) throws IOException {
-    ByteBuffer first = ByteBuffer.allocate(1);
+  private boolean isSlow(FileChannel file, long offset) throws IOException {
+    ByteBuffer one = ByteBuffer.allocate(1);
     long start = clock.nanoTime();
-    part.file().read(first, part.offset());
-    return clock.nanoTime() - start < FROM_MEMORY;
+    file.read(one, offset);
+    return clock.nanoTime() - start >= FROM_MEMORY;
   }
 }

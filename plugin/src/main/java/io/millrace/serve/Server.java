@@ -7,6 +7,7 @@ import io.millrace.connection.Acceptor;
 import io.millrace.connection.LoopContext;
 import io.millrace.connection.Session;
 import io.millrace.log.Loggers;
+import io.millrace.loop.Clock;
 import io.millrace.memory.Window;
 import io.millrace.memory.WindowPool;
 import io.millrace.wire.Cause;
@@ -41,7 +42,7 @@ public final class Server implements Session.Handler {
   /** Look-ups have threads of their own, so that they never queue behind bulk reads. */
   public Server(LoopContext context, BlockStore store, Executor lookups, Executor reads) {
     this.context = context;
-    this.packer = new Packer(store);
+    this.packer = new Packer(store, new PageCache(Clock.SYSTEM));
     this.lookups = lookups;
     this.reads = reads;
     this.windowSize = context.settings().get(Settings.WINDOW_SIZE).intValue();
@@ -110,13 +111,14 @@ public final class Server implements Session.Handler {
     for (Turns.Job next = turns.next(pool); next != null; next = turns.next(pool)) {
       Turns.Job job = next;
       Window window = requireNonNull(pool.acquire(this::startJobs));
-      Packer.Filled atOnce = packer.fillFromMemory(job.request(), window.bytes());
+      boolean sendsFiles = job.session().sendsFiles();
+      Packer.Filled atOnce = packer.fillAtOnce(job.request(), window.bytes(), sendsFiles);
       if (atOnce != null) {
         send(job, window, atOnce);
       } else {
         offLoop(
             reads,
-            () -> packer.fill(job.request(), window.bytes(), job.session().sendsFiles()),
+            () -> packer.fill(job.request(), window.bytes(), sendsFiles),
             Packer.Refused::new,
             (Packer.Result result) -> send(job, window, result));
       }

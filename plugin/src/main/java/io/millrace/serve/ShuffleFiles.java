@@ -7,7 +7,6 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.RemovalCause;
 import io.millrace.api.PublicApi;
 import io.millrace.config.Settings;
-import io.millrace.log.Loggers;
 import io.millrace.loop.Clock;
 import io.millrace.rpc.Part;
 import io.millrace.wire.BlockId;
@@ -18,15 +17,13 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
 
 /** Serves map outputs that lie on disk in Spark's format, with bounded caches. */
 @PublicApi
 public final class ShuffleFiles implements BlockStore, AutoCloseable {
-  private static final Logger LOG = Loggers.of(ShuffleFiles.class);
-
   /** Says where a map output lies. Nothing else from the wire has a say in a path. */
   public interface Locator {
     Path indexFile(int shuffleId, long mapId);
@@ -57,16 +54,24 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
 
   private record PageKey(MapKey map, int number) {}
 
+  /** A file is opened apart for sending, since an interrupt of a task that reads it closes it. */
+  private record FileKey(MapKey map, boolean forSending) {}
+
   /** Where a block lies in a data file. */
   private record Span(MapOutput output, long start, long end) {
     Extent extent() {
       return new Extent(end - start, output.version());
     }
+
+    /** Null if the file is closed, or of another version. */
+    Part.@Nullable InFile lend(OpenFile file, SliceRequest slice) {
+      return output.isData(file) ? file.lend(start + slice.offset(), slice.length()) : null;
+    }
   }
 
   private final Locator locator;
   private final Clock clock;
-  private final Cache<MapKey, OpenFile> files;
+  private final Cache<FileKey, OpenFile> files;
   private final Cache<PageKey, IndexPage> pages;
   private final AtomicLong forgettings = new AtomicLong();
 
@@ -82,7 +87,9 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
         Caffeine.newBuilder()
             .executor(Runnable::run)
             .maximumSize(settings.get(Settings.MAX_OPEN_FILES))
-            .removalListener(ShuffleFiles::closeFile)
+            .removalListener(
+                (@Nullable FileKey key, @Nullable OpenFile file, RemovalCause why) ->
+                    requireNonNull(file).close())
             .build();
     pages =
         Caffeine.newBuilder()
@@ -102,8 +109,8 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
     Span span = locate(slice.block());
     slice.requireWithin(span.extent());
     long end = span.start() + slice.offset() + slice.length();
-    MapKey map = MapKey.of(slice.block());
-    OpenFile shared = load(files, map, span.output()::openData);
+    FileKey key = new FileKey(MapKey.of(slice.block()), false);
+    OpenFile shared = load(files, key, span.output()::openData);
     try {
       if (span.output().isData(shared)) {
         shared.readUpTo(end, target);
@@ -113,45 +120,56 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
       // An eviction closed it, or an interrupt of some other thread that was reading it.
     }
     // It is closed, or of another version.
-    files.asMap().remove(map, shared);
+    files.asMap().remove(key, shared);
     try (OpenFile own = span.output().openData()) {
       own.readUpTo(end, target);
     }
   }
 
-  /** Opens the slice's version of its file, for the caller to own. */
-  Part.InFile open(SliceRequest slice) throws IOException {
+  /** The slice, in its version of the file. Only a thread that nobody interrupts may touch it. */
+  Part.InFile lend(SliceRequest slice) throws IOException {
     Span span = locate(slice.block());
     slice.requireWithin(span.extent());
-    return span.output().openData().asPart(span.start() + slice.offset(), slice.length());
+    FileKey key = new FileKey(MapKey.of(slice.block()), true);
+    OpenFile shared = load(files, key, span.output()::openData);
+    Part.InFile part = span.lend(shared, slice);
+    if (part != null) {
+      return part;
+    }
+    files.asMap().remove(key, shared);
+    try (OpenFile own = span.output().openData()) {
+      return requireNonNull(span.lend(own, slice));
+    }
+  }
+
+  /** The same without a look at the disk; or null. */
+  Part.@Nullable InFile lendAtOnce(SliceRequest slice) throws IOException {
+    Span span = locateAtOnce(slice.block());
+    OpenFile file = openAtOnce(slice.block(), true);
+    if (span == null || file == null) {
+      return null;
+    }
+    span.output().requireBytes(span.start(), span.end());
+    slice.requireWithin(span.extent());
+    return span.lend(file, slice);
   }
 
   @Override
   public @Nullable Resident resident(BlockId block) {
-    MapKey map = MapKey.of(block);
-    // Quietly, because a cache's upkeep may close files.
-    IndexPage page = pages.policy().getIfPresentQuietly(new PageKey(map, IndexPage.firstOf(block)));
-    OpenFile file = files.policy().getIfPresentQuietly(map);
-    if (page == null || file == null || IndexPage.lastOf(block) != IndexPage.firstOf(block)) {
+    Span span = locateAtOnce(block);
+    OpenFile file = openAtOnce(block, false);
+    if (span == null || file == null || !span.output().isData(file)) {
       return null;
     }
-    MapOutput output = page.output();
-    if (!output.isTrusted(clock.nanoTime())
-        || !output.isData(file)
-        || block.endReduce() > output.partitions()) {
-      return null;
-    }
-    long start = page.offset(block.startReduce());
-    long length = page.offset(block.endReduce()) - start;
-    ByteBuffer bytes = length < 0 ? null : file.inMemory(start, length);
-    return bytes == null ? null : new Resident(output.version(), bytes);
+    ByteBuffer bytes = file.inMemory(span.start(), span.end() - span.start());
+    return bytes == null ? null : new Resident(span.output().version(), bytes);
   }
 
   /** Closes a shuffle's files. Call it after deleting them, and their disk space comes back. */
   public void forgetShuffle(int shuffleId) {
     forgettings.incrementAndGet();
     pages.asMap().keySet().removeIf(key -> key.map().shuffleId() == shuffleId);
-    files.asMap().keySet().removeIf(map -> map.shuffleId() == shuffleId);
+    files.asMap().keySet().removeIf(key -> key.map().shuffleId() == shuffleId);
   }
 
   /** Makes a replaced map output take effect now, where it would within a second. */
@@ -159,7 +177,7 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
     forgettings.incrementAndGet();
     MapKey map = new MapKey(shuffleId, mapId);
     pages.asMap().keySet().removeIf(key -> key.map().equals(map));
-    files.invalidate(map);
+    closeFiles(map);
   }
 
   @Override
@@ -167,6 +185,29 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
     forgettings.incrementAndGet();
     pages.invalidateAll();
     files.invalidateAll();
+  }
+
+  private void closeFiles(MapKey map) {
+    files.invalidateAll(List.of(new FileKey(map, false), new FileKey(map, true)));
+  }
+
+  // These two ask quietly, because a cache's upkeep may close files.
+  private @Nullable OpenFile openAtOnce(BlockId block, boolean forSending) {
+    return files.policy().getIfPresentQuietly(new FileKey(MapKey.of(block), forSending));
+  }
+
+  private @Nullable Span locateAtOnce(BlockId block) {
+    int number = IndexPage.firstOf(block);
+    IndexPage page = pages.policy().getIfPresentQuietly(new PageKey(MapKey.of(block), number));
+    if (page == null
+        || IndexPage.lastOf(block) != number
+        || !page.output().isTrusted(clock.nanoTime())
+        || block.endReduce() > page.output().partitions()) {
+      return null;
+    }
+    long start = page.offset(block.startReduce());
+    long end = page.offset(block.endReduce());
+    return end < start ? null : new Span(page.output(), start, end);
   }
 
   private Span locate(BlockId block) throws IOException {
@@ -197,7 +238,7 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
         return cached;
       }
       pages.asMap().remove(key, cached);
-      files.invalidate(map);
+      closeFiles(map);
     }
     return load(
         pages,
@@ -233,14 +274,6 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
       if (forgettings.get() != before) {
         cache.invalidate(key);
       }
-    }
-  }
-
-  private static void closeFile(@Nullable MapKey map, @Nullable OpenFile file, RemovalCause why) {
-    try {
-      requireNonNull(file).close();
-    } catch (IOException e) {
-      LOG.debug("Could not close a shuffle file.", e);
     }
   }
 }

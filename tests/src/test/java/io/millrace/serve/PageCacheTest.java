@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.rpc.Part;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -12,7 +13,9 @@ import org.mockito.Mockito;
 class PageCacheTest {
   private final FileChannel file = Mockito.mock(FileChannel.class);
   private final List<Part> reply =
-      List.of(new Part.InFile(file, 100, 50_000), new Part.InFile(file, 90_000, 60_000));
+      List.of(
+          new Part.InFile(file, 100, 50_000, () -> {}),
+          new Part.InFile(file, 90_000, 60_000, () -> {}));
   private long now;
   private long nanosForARead = 1000;
   private final PageCache cache = new PageCache(() -> now += nanosForARead);
@@ -31,6 +34,16 @@ class PageCacheTest {
       cache.load(reply);
     }
     assertThat(loads()).isEqualTo(2 * 32);
+  }
+
+  @Test
+  void oneSlowReadBesideAFastOneIsNotTheDisk() throws IOException {
+    Mockito.when(file.read(Mockito.any(ByteBuffer.class), Mockito.eq(100L)))
+        .thenAnswer(call -> (int) Math.signum(now += 200_000));
+
+    cache.load(reply);
+
+    assertThat(loads()).isZero();
   }
 
   private long loads() {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.config.Settings;
+import io.millrace.rpc.Part;
 import io.millrace.wire.BlockId;
 import io.millrace.wire.Extent;
 import io.millrace.wire.SliceRequest;
@@ -301,6 +302,54 @@ class ShuffleFilesTest {
   }
 
   @Test
+  void aFileStaysOpenUntilItsLastPartIsSentWhateverElseHappens() throws IOException {
+    write(0, "ab", "cde");
+    Part.InFile first = files.lend(whole(BlockId.of(0, 0, 0)));
+    Part.InFile second = files.lend(whole(SECOND));
+    assertThat(second.file()).isSameAs(first.file());
+
+    Thread.currentThread().interrupt();
+    assertThatThrownBy(() -> read(SECOND)).isInstanceOf(ClosedChannelException.class);
+    assertThat(Thread.interrupted()).isTrue();
+    files.forgetShuffle(0);
+
+    assertThat(send(first)).isEqualTo("ab");
+    assertThat(send(second)).isEqualTo("cde");
+    assertThat(openFiles()).isZero();
+  }
+
+  @Test
+  void aSliceIsLentAtOnceOnlyFromAnOpenFileThatWasCheckedLately() throws IOException {
+    write(0, "ab", "old");
+    SliceRequest old = whole(SECOND);
+    assertThat(files.lendAtOnce(old)).isNull();
+    send(files.lend(old));
+    write(0, "ab", "new");
+
+    assertThat(send(files.lendAtOnce(old))).isEqualTo("old");
+    assertThatThrownBy(() -> files.lendAtOnce(new SliceRequest(SECOND, old.version(), 1, 3)))
+        .isInstanceOf(EOFException.class);
+
+    now.addAndGet(TimeUnit.SECONDS.toNanos(1));
+    assertThat(files.lendAtOnce(old)).isNull();
+    assertThatThrownBy(() -> files.lend(old)).hasMessageContaining("changed");
+    assertThat(openFiles()).isZero();
+    assertThat(send(files.lend(whole(SECOND)))).isEqualTo("new");
+    assertThatThrownBy(() -> files.lendAtOnce(old)).hasMessageContaining("changed");
+  }
+
+  @Test
+  void aSliceIsNeverLentFromAnotherVersionThanItsOffsets() throws IOException {
+    write(0, numbered("old", 2000));
+    send(files.lend(whole(SECOND)));
+    write(0, numbered("newer", 2000));
+    SliceRequest newer = whole(BlockId.of(0, 0, 600));
+
+    assertThat(files.lendAtOnce(newer)).isNull();
+    assertThat(send(files.lend(newer))).isEqualTo("newer600");
+  }
+
+  @Test
   void threadsReadRightBytesWhileFilesAreEvictedUnderThem() throws IOException {
     for (int map = 0; map < 40; map++) {
       write(map, "x", "map " + map);
@@ -311,7 +360,9 @@ class ShuffleFilesTest {
         .forEach(
             i -> {
               try {
-                assertThat(read(BlockId.of(0, i % 40, 1))).isEqualTo("map " + i % 40);
+                BlockId block = BlockId.of(0, i % 40, 1);
+                assertThat(read(block)).isEqualTo("map " + i % 40);
+                assertThat(send(files.lend(whole(block)))).isEqualTo("map " + i % 40);
               } catch (IOException e) {
                 throw new UncheckedIOException(e);
               }
@@ -347,8 +398,19 @@ class ShuffleFilesTest {
   }
 
   private String read(BlockId block) throws IOException {
+    return read(whole(block));
+  }
+
+  private SliceRequest whole(BlockId block) throws IOException {
     Extent extent = files.describe(block);
-    return read(new SliceRequest(block, extent.version(), 0, (int) extent.length()));
+    return new SliceRequest(block, extent.version(), 0, (int) extent.length());
+  }
+
+  private static String send(Part.InFile part) throws IOException {
+    ByteBuffer bytes = ByteBuffer.allocate(part.length());
+    part.file().read(bytes, part.offset());
+    part.discard();
+    return new String(bytes.array(), UTF_8);
   }
 
   private String read(SliceRequest slice) throws IOException {

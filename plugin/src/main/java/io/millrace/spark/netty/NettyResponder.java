@@ -67,7 +67,22 @@ record NettyResponder(Channel channel, StreamChunkId id) implements RpcService.R
 
   private static Object toNetty(Part part) {
     return part instanceof Part.InFile range
-        ? new DefaultFileRegion(range.file(), range.offset(), range.length())
+        ? new Region(range)
         : Unpooled.wrappedBuffer(((Part.InMemory) part).bytes());
+  }
+
+  /** It leaves the file open, for other replies. */
+  private static final class Region extends DefaultFileRegion {
+    private final Part part;
+
+    Region(Part.InFile part) {
+      super(part.file(), part.offset(), part.length());
+      this.part = part;
+    }
+
+    @Override
+    protected void deallocate() {
+      part.discard();
+    }
   }
 }

@@ -79,6 +79,17 @@ class NettyCarrierTest {
   }
 
   @Test
+  void aReaderThatIsShortOfWindowsStillMakesFullRequests() throws Exception {
+    start("server", Netty.plain());
+    Transport reader = start("reader", Netty.plain(), "memory=16m", "timeout=2m");
+
+    Verifier.fetchAll(reader, "server", LARGE.ids());
+
+    // The first window, and 34.2 more in fours.
+    assertThat(reader.metrics().get(Counter.WINDOWS_RECEIVED)).isEqualTo(1 + 9);
+  }
+
+  @Test
   void abandonedFetchesLeaveNoFileOpenAndNoWindowTaken() throws Exception {
     Transport server = start("server", Netty.plain());
     Transport reader = start("reader", Netty.plain());
@@ -95,7 +106,8 @@ class NettyCarrierTest {
 
   @Test
   void aFileThatIsReplacedInsideABlockIsNotSent() throws Exception {
-    start("server", Netty.plain());
+    ShuffleFiles store = new ShuffleFiles(locator(), Settings.defaults());
+    start("server", store, Netty.plain());
     Transport reader = start("reader", Netty.plain());
     Verifier verifier = new Verifier(LARGE.ids());
     try (Fetch fetch = reader.fetch("server", LARGE.ids())) {
@@ -103,6 +115,8 @@ class NettyCarrierTest {
       Path data = locator().dataFile(LARGE.shuffle(), LARGE.length());
       Path zeros = Files.write(files.resolve("zeros"), new byte[(int) Files.size(data)]);
       Files.move(zeros, data, StandardCopyOption.REPLACE_EXISTING);
+      // Until the server notices, it rightly sends the old file.
+      store.forgetMap(LARGE.shuffle(), LARGE.length());
 
       assertThat(Verifier.failure(verifier.drain(fetch)).cause()).isEqualTo(Cause.BLOCK_UNREADABLE);
     }
@@ -187,9 +201,14 @@ class NettyCarrierTest {
 
   private Transport start(String name, NettySettings settings, String... overrides)
       throws IOException {
+    return start(name, new ShuffleFiles(locator(), Settings.defaults()), settings, overrides);
+  }
+
+  private Transport start(
+      String name, ShuffleFiles store, NettySettings settings, String... overrides)
+      throws IOException {
     NettyNetwork network = new NettyNetwork(settings, "127.0.0.1", Optional.empty());
     open.push(network);
-    ShuffleFiles store = new ShuffleFiles(locator(), Settings.defaults());
     open.push(store);
     Transport transport =
         Loopback.peer(name, directory, overrides)

@@ -1,0 +1,91 @@
+package io.millrace.serve;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.millrace.config.Settings;
+import io.millrace.rpc.Part;
+import io.millrace.testing.Blocks;
+import io.millrace.wire.BlockId;
+import io.millrace.wire.Message;
+import io.millrace.wire.SliceRequest;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Which requests the serving loop answers itself. */
+class PackerTest {
+  private static final Blocks OPEN = new Blocks(1, 2, 200_000);
+  private static final Blocks CLOSED = new Blocks(1, 2, 200_001);
+
+  private final ByteBuffer window = ByteBuffer.allocate(1 << 20);
+  private long now;
+  private long nanosForARead;
+  private ShuffleFiles files;
+  private Packer packer;
+  private Part.InFile sent;
+
+  @BeforeEach
+  void sendOneSlice(@TempDir Path directory) throws IOException {
+    ShuffleFiles.Locator locator = ShuffleFiles.Locator.in(directory);
+    OPEN.write(locator);
+    CLOSED.write(locator);
+    files = new ShuffleFiles(locator, Settings.defaults(), () -> 0);
+    packer = new Packer(files, new PageCache(() -> now += nanosForARead));
+    sent =
+        (Part.InFile) partsOf(packer.fill(request(slice(OPEN, 0, 200_000)), window, true)).get(0);
+  }
+
+  @AfterEach
+  void noPartIsLeftHoldingTheFile() {
+    files.close();
+    assertThat(sent.file().isOpen()).isFalse();
+  }
+
+  @Test
+  void largeSlicesOfOpenFilesLeaveAtOnceAndSoDoesASmallEnd() throws IOException {
+    Message.Request request = request(slice(OPEN, 0, 200_000), slice(OPEN, 1, 10));
+
+    assertThat(partsOf(packer.fillAtOnce(request, window, true)))
+        .extracting("file", "offset", "length")
+        .containsExactly(tuple(sent.file(), 0L, 200_000), tuple(sent.file(), 200_000L, 10));
+    assertThat(packer.fillAtOnce(request, window, false)).isNull();
+  }
+
+  @Test
+  void smallSlicesAndFilesThatAreNotOpenAreLeftToTheReadingThreads() throws IOException {
+    SliceRequest large = slice(OPEN, 0, 200_000);
+
+    assertThat(packer.fillAtOnce(request(slice(OPEN, 0, 1000)), window, true)).isNull();
+    assertThat(packer.fillAtOnce(request(large, slice(CLOSED, 0, 200_000)), window, true)).isNull();
+  }
+
+  @Test
+  void soIsEverySliceWhileTheDiskIsInUse() throws IOException {
+    Message.Request request = request(slice(OPEN, 0, 200_000));
+    nanosForARead = 200_000;
+    partsOf(packer.fill(request, window, true));
+
+    assertThat(packer.fillAtOnce(request, window, true)).isNull();
+  }
+
+  private SliceRequest slice(Blocks blocks, int index, int length) throws IOException {
+    BlockId block = blocks.ids().get(index);
+    return new SliceRequest(block, files.describe(block).version(), 0, length);
+  }
+
+  private static Message.Request request(SliceRequest... slices) {
+    return new Message.TransferRequest(List.of(slices));
+  }
+
+  private static List<Part> partsOf(Packer.Result result) {
+    List<Part> parts = ((Packer.Filled) result).packed().parts();
+    parts.forEach(Part::discard);
+    return parts;
+  }
+}
