@@ -205,7 +205,10 @@ final class FetchTask {
         grant);
   }
 
-  /** Large blocks are looked up a few at first, so that the disk works while those move. */
+  /**
+   * Large blocks are looked up a few at first, so that the disk works while those move. Each
+   * further request makes it four times as many.
+   */
   private int blocksToDescribe() {
     return likelyBlockLength < CarrierChoice.LARGE_BLOCK
         ? Limits.BLOCKS

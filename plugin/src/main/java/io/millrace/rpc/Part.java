@@ -18,8 +18,8 @@ public sealed interface Part {
   }
 
   /**
-   * Nothing may close the file before {@code release} has run, which it does once: a send must not
-   * meet a descriptor that was reused.
+   * Parts share their file. It stays open until this one is discarded, since a send must not meet a
+   * descriptor that was reused.
    */
   record InFile(FileChannel file, long offset, int length, Runnable release) implements Part {
     @Override

@@ -14,7 +14,7 @@ public interface RpcService {
   /** Sends a request's one reply. */
   @FunctionalInterface
   interface Responder {
-    /** The parts belong to the network until {@code done}, and it closes their files. */
+    /** The parts belong to the network until {@code done}, and it discards each. */
     void respond(List<Part> parts, Completion done);
   }
 

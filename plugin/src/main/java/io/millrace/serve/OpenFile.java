@@ -7,6 +7,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,7 @@ final class OpenFile implements Closeable {
   private final FileChannel channel;
   private final Stamp stamp;
   private final AtomicInteger holders = new AtomicInteger(1);
+  private final AtomicBoolean heldByOpener = new AtomicBoolean(true);
   private volatile Ahead last = new Ahead(0, ByteBuffer.allocate(0));
   private volatile long lastEnd = Long.MAX_VALUE;
 
@@ -62,8 +64,11 @@ final class OpenFile implements Closeable {
 
   /** A part that keeps the file open until it is discarded; or null, if the file is closed. */
   Part.@Nullable InFile lend(long start, int length) {
-    boolean open = holders.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
-    return open ? new Part.InFile(channel, start, length, this::close) : null;
+    if (!channel.isOpen() || holders.getAndUpdate(count -> count == 0 ? 0 : count + 1) == 0) {
+      return null;
+    }
+    AtomicBoolean held = new AtomicBoolean(true);
+    return new Part.InFile(channel, start, length, () -> letGo(held));
   }
 
   /** Those bytes, if they have been read ahead. */
@@ -77,11 +82,15 @@ final class OpenFile implements Closeable {
     return current.bytes().slice((int) at, (int) length);
   }
 
-  /** For each holder, once: whoever opened the file, and each part. */
+  /** The file stays open for the parts that it has lent. */
   @Override
   public void close() {
+    letGo(heldByOpener);
+  }
+
+  private void letGo(AtomicBoolean held) {
     try {
-      if (holders.decrementAndGet() == 0) {
+      if (held.getAndSet(false) && holders.decrementAndGet() == 0) {
         channel.close();
       }
     } catch (IOException e) {

@@ -66,11 +66,10 @@ final class Packer {
     return fromMemory((Message.MetadataRequest) request, window);
   }
 
-  /** The ends of a run of large blocks may be small, so it is the mean that counts. */
   private @Nullable Filled fromOpenFiles(Message.TransferRequest transfer) {
     if (!(store instanceof ShuffleFiles files)
-        || transfer.bytes() < (long) transfer.slices().size() * Limits.FILE_SLICE_BYTES
-        || pageCache.isMissing()) {
+        || !isRunOfLargeBlocks(transfer.slices())
+        || !pageCache.allowsUnchecked()) {
       return null;
     }
     List<Part> parts = new ArrayList<>();
@@ -83,6 +82,15 @@ final class Packer {
       parts.add(part);
     }
     return new Filled(new Session.Packed(parts, (int) transfer.bytes()));
+  }
+
+  /** A request may begin and end inside a block, so two of its slices may be small. */
+  private static boolean isRunOfLargeBlocks(List<SliceRequest> slices) {
+    int small = 0;
+    for (SliceRequest slice : slices) {
+      small += slice.length() < Limits.FILE_SLICE_BYTES ? 1 : 0;
+    }
+    return small <= 2 && small < slices.size();
   }
 
   private @Nullable Filled fromMemory(Message.MetadataRequest metadata, ByteBuffer window) {

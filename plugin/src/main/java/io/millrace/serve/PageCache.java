@@ -29,7 +29,10 @@ final class PageCache {
   /** The kernel reads ahead, so the start of a part may be cached while its rest is not. */
   private static final int REPLIES_AFTER_A_MISS = 32;
 
+  private static final int UNCHECKED_IN_A_ROW = 7;
+
   private final AtomicInteger toLoad = new AtomicInteger();
+  private final AtomicInteger unchecked = new AtomicInteger();
   private final Clock clock;
 
   PageCache(Clock clock) {
@@ -49,12 +52,13 @@ final class PageCache {
     }
   }
 
-  /** Whether a recent reply seemed to come from the disk. */
-  boolean isMissing() {
-    return toLoad.get() > 0;
+  /** Whether one more reply may leave without {@link #load}, which is what notices the disk. */
+  boolean allowsUnchecked() {
+    return toLoad.get() == 0 && unchecked.incrementAndGet() <= UNCHECKED_IN_A_ROW;
   }
 
   private boolean suspectsDisk(List<Part.InFile> parts) throws IOException {
+    unchecked.set(0);
     Part.InFile first = parts.get(0);
     Part.InFile last = parts.get(parts.size() - 1);
     // One slow read may only mean that this thread waited for a core.

@@ -60,8 +60,10 @@ class PackerTest {
   @Test
   void smallSlicesAndFilesThatAreNotOpenAreLeftToTheReadingThreads() throws IOException {
     SliceRequest large = slice(OPEN, 0, 200_000);
+    SliceRequest small = slice(OPEN, 1, 1000);
 
-    assertThat(packer.fillAtOnce(request(slice(OPEN, 0, 1000)), window, true)).isNull();
+    assertThat(packer.fillAtOnce(request(small), window, true)).isNull();
+    assertThat(packer.fillAtOnce(request(large, small, small, small), window, true)).isNull();
     assertThat(packer.fillAtOnce(request(large, slice(CLOSED, 0, 200_000)), window, true)).isNull();
   }
 
@@ -72,6 +74,18 @@ class PackerTest {
     partsOf(packer.fill(request, window, true));
 
     assertThat(packer.fillAtOnce(request, window, true)).isNull();
+  }
+
+  @Test
+  void andEachEighthRequestSoThatTheDiskIsNoticed() throws IOException {
+    Message.Request request = request(slice(OPEN, 0, 200_000));
+    for (int round = 0; round < 2; round++) {
+      for (int i = 0; i < 7; i++) {
+        assertThat(partsOf(packer.fillAtOnce(request, window, true))).hasSize(1);
+      }
+      assertThat(packer.fillAtOnce(request, window, true)).isNull();
+      partsOf(packer.fill(request, window, true));
+    }
   }
 
   private SliceRequest slice(Blocks blocks, int index, int length) throws IOException {

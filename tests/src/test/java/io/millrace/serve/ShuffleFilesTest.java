@@ -314,6 +314,7 @@ class ShuffleFilesTest {
     files.forgetShuffle(0);
 
     assertThat(send(first)).isEqualTo("ab");
+    first.discard();
     assertThat(send(second)).isEqualTo("cde");
     assertThat(openFiles()).isZero();
   }

@@ -91,7 +91,8 @@ class NettyCarrierTest {
 
   @Test
   void abandonedFetchesLeaveNoFileOpenAndNoWindowTaken() throws Exception {
-    Transport server = start("server", Netty.plain());
+    ShuffleFiles store = new ShuffleFiles(locator(), Settings.defaults());
+    Transport server = start("server", store, Netty.plain());
     Transport reader = start("reader", Netty.plain());
     for (int i = 0; i < 30; i++) {
       try (Fetch fetch = reader.fetch("server", LARGE.ids())) {
@@ -100,7 +101,12 @@ class NettyCarrierTest {
     }
 
     Loopback.awaitFullPool(reader);
-    Await.until("at most the cached file is open", () -> openFiles() <= 1);
+    Await.until(
+        "no file is open but those of the cache",
+        () -> {
+          store.forgetShuffle(LARGE.shuffle());
+          return openFiles() == 0;
+        });
     Loopback.awaitFullPool(server);
   }
 
