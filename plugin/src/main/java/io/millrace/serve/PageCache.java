@@ -44,7 +44,7 @@ final class PageCache {
     List<Part.InFile> parts =
         reply.stream().filter(Part.InFile.class::isInstance).map(Part.InFile.class::cast).toList();
     try {
-      if (!parts.isEmpty() && suspectsDisk(parts)) {
+      if (!parts.isEmpty() && suspectsDisk(parts.get(0))) {
         readAll(parts);
       }
     } catch (IOException e) {
@@ -57,13 +57,9 @@ final class PageCache {
     return toLoad.get() == 0 && unchecked.incrementAndGet() <= UNCHECKED_IN_A_ROW;
   }
 
-  private boolean suspectsDisk(List<Part.InFile> parts) throws IOException {
+  private boolean suspectsDisk(Part.InFile first) throws IOException {
     unchecked.set(0);
-    Part.InFile first = parts.get(0);
-    Part.InFile last = parts.get(parts.size() - 1);
-    // One slow read may only mean that this thread waited for a core.
-    if (isSlow(first.file(), first.offset())
-        && isSlow(last.file(), last.offset() + last.length() - 1)) {
+    if (!seemsCached(first)) {
       toLoad.set(REPLIES_AFTER_A_MISS);
     }
     return toLoad.getAndUpdate(left -> Math.max(0, left - 1)) > 0;
@@ -77,10 +73,10 @@ final class PageCache {
     }
   }
 
-  private boolean isSlow(FileChannel file, long offset) throws IOException {
-    ByteBuffer one = ByteBuffer.allocate(1);
+  private boolean seemsCached(Part.InFile part) throws IOException {
+    ByteBuffer first = ByteBuffer.allocate(1);
     long start = clock.nanoTime();
-    file.read(one, offset);
-    return clock.nanoTime() - start >= FROM_MEMORY;
+    part.file().read(first, part.offset());
+    return clock.nanoTime() - start < FROM_MEMORY;
   }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.rpc.Part;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -34,16 +33,6 @@ class PageCacheTest {
       cache.load(reply);
     }
     assertThat(loads()).isEqualTo(2 * 32);
-  }
-
-  @Test
-  void oneSlowReadBesideAFastOneIsNotTheDisk() throws IOException {
-    Mockito.when(file.read(Mockito.any(ByteBuffer.class), Mockito.eq(100L)))
-        .thenAnswer(call -> (int) Math.signum(now += 200_000));
-
-    cache.load(reply);
-
-    assertThat(loads()).isZero();
   }
 
   private long loads() {

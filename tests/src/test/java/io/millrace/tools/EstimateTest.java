@@ -48,22 +48,43 @@ class EstimateTest {
     assertThat(result.err()).startsWith("skipped: logs/notes.txt is no event log").hasLineCount(1);
   }
 
+  /** A weight of w in 10 s of work saves 10w / (10 + w). */
   @ParameterizedTest
-  @CsvSource({"0, 7", "100, 11.5", "200, 16", "400, 16"})
-  void aShuffleThatIsReadAgainSavesItsWritingOnlyOnce(long writtenMiB, double seconds)
+  @CsvSource({
+    "1000000, 0, 8.5", // The cap.
+    "100000, 0, 5.652", // 13 s
+    "100000, 24576, 4.115", // Half of that, and 0.49 s for the bytes.
+    "100000, 98304, 1.643" // The bytes alone.
+  })
+  void readingSavesTheMoreTheSmallerTheBlocksAre(long blocks, long blockBytes, double seconds)
       throws Exception {
-    new Log("app-1", "")
-        .job("map", 10_000, 1, Log.writes(writtenMiB << 20, 0))
-        .job("first", 20_000, 0, Log.reads(100 << 20, 100_000))
-        .job("second", 20_000, 0, Log.reads(100 << 20, 100_000))
-        .end()
-        .write(directory.resolve("log"));
+    Log log = new Log("app-1", "").job("map", 1, 1, Log.writes(1, 0));
 
-    String json = Command.run(directory, "estimate log --json").out();
+    assertThat(secondsSaved(log.job("reduce", 10_000, 0, Log.reads(blocks * blockBytes, blocks))))
+        .isCloseTo(seconds, within(0.01));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "0, 4000, 0, 0, 1.776", // 2.16 s for the write time
+    "0, 0, 5000000, 0, 4.118", // 7 s for an RDD's records
+    "900, 0, 5000000, 1000, 2.000", // 1.9 s for SQL's rows, and 0.6 s as they are nearly random
+    "400, 0, 5000000, 1000, 4.012" // 4.8 s as they shrink
+  })
+  void writingSavesMostOnRecordsAndOnRowsThatShrink(
+      long writtenMb, long writeMillis, long records, long plainMb, double seconds)
+      throws Exception {
+    String metrics = Log.writes(1 + writtenMb * 1_000_000, writeMillis, records);
 
     assertThat(
-            Double.parseDouble(json.strip().replaceAll(".*\"taskSecondsSaved\":([\\d.]+).*", "$1")))
+            secondsSaved(new Log("app-1", "").job("map", 10_000, 1, metrics, plainMb * 1_000_000)))
         .isCloseTo(seconds, within(0.01));
+  }
+
+  private double secondsSaved(Log log) throws Exception {
+    log.end().write(directory.resolve("log"));
+    String json = Command.run(directory, "estimate log --json").out();
+    return Double.parseDouble(json.strip().replaceAll(".*\"taskSecondsSaved\":([\\d.]+).*", "$1"));
   }
 
   @Test

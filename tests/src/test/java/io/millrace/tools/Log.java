@@ -21,6 +21,11 @@ final class Log {
 
   /** A job of one stage and one task, after an idle minute. */
   Log job(String name, long millis, long rows, String metrics) {
+    return job(name, millis, rows, metrics, 0);
+  }
+
+  /** {@code plainBytes} is the size of the SQL rows that it shuffles. */
+  Log job(String name, long millis, long rows, String metrics, long plainBytes) {
     int id = stages++;
     now += 60_000;
     add("'SparkListenerJobStart','Job ID':%d,'Submission Time':%d".formatted(id, now));
@@ -30,8 +35,9 @@ final class Log {
                 + "{'Executor Run Time':%d,'Input Metrics':{'Records Read':%d}%s}")
             .formatted(id, now, now + millis, millis, rows, metrics));
     add(
-        "'SparkListenerStageCompleted','Stage Info':{'Stage ID':%d,'Stage Name':'%s'}"
-            .formatted(id, name));
+        ("'SparkListenerStageCompleted','Stage Info':{'Stage ID':%d,'Stage Name':'%s',"
+                + "'Accumulables':[{'Name':'data size','Value':'%d'}]}")
+            .formatted(id, name, plainBytes));
     now += millis;
     return add("'SparkListenerJobEnd','Job ID':%d,'Completion Time':%d".formatted(id, now));
   }
@@ -43,8 +49,13 @@ final class Log {
   }
 
   static String writes(long bytes, long millis) {
-    return ",'Shuffle Write Metrics':{'Shuffle Bytes Written':%d,'Shuffle Write Time':%d}"
-        .formatted(bytes, millis * 1_000_000);
+    return writes(bytes, millis, 0);
+  }
+
+  static String writes(long bytes, long millis, long records) {
+    return (",'Shuffle Write Metrics':{'Shuffle Bytes Written':%d,'Shuffle Write Time':%d,"
+            + "'Shuffle Records Written':%d}")
+        .formatted(bytes, millis * 1_000_000, records);
   }
 
   static String reads(long bytes, long blocks) {

@@ -36,6 +36,10 @@ public record Estimate(
       return new Range(low + other.low, high + other.high);
     }
 
+    double middle() {
+      return (low + high) / 2;
+    }
+
     Range times(double factor) {
       return new Range(low * factor, high * factor);
     }

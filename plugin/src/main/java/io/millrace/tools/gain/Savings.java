@@ -6,14 +6,17 @@ import io.millrace.tools.logs.Quantity;
 import io.millrace.tools.logs.Stage;
 import java.util.Locale;
 
-/** What Millrace would save in one stage. docs/event-logs.md says where the constants come from. */
+/** What Millrace would save in one stage. docs/event-logs.md says where the weights come from. */
 final class Savings {
-  private static final double OF_WRITE_TIME = 0.41;
-  private static final double SECONDS_TO_READ_A_SMALL_BLOCK = 35e-6;
-  private static final double SECONDS_TO_WRITE_A_SMALL_BLOCK = 45e-6;
-  private static final double SECONDS_FOR_AN_RDD_RECORD = 1e-6;
-  private static final double SECONDS_FOR_A_BYTE_OF_SQL = 1.5e-9;
-  private static final long SMALL_BLOCK_BYTES = 48 << 10;
+  // In seconds, for one of each.
+  private static final double SECOND_OF_WRITE_TIME = 0.54;
+  private static final double TINY_BLOCK_READ = 130e-6;
+  private static final double BYTE_READ = 0.2e-9;
+  private static final double RDD_RECORD = 1.4e-6;
+  private static final double SQL_ROW = 380e-9;
+  private static final double BYTE_THAT_COLUMNS_SHRINK = 8e-9;
+
+  private static final double SMALL_BLOCK_BYTES = 48 << 10;
   private static final double MOST_OF_RUN_TIME = 0.85;
 
   private final boolean hasFrames;
@@ -21,9 +24,6 @@ final class Savings {
 
   /** What the application's shuffles would lose of their bytes, and so of their wait for them. */
   private final double fewerBytes;
-
-  /** Spark counts blocks only as they are read, but one that is read twice was written once. */
-  private final double secondsForASmallBlock;
 
   Savings(Application application) {
     hasFrames =
@@ -35,27 +35,23 @@ final class Savings {
             .toLowerCase(Locale.ROOT)
             .contains("zstd");
     Range saved = application.stages().stream().map(this::bytes).reduce(Range.NONE, Range::plus);
-    double written = (double) application.sum(Quantity.BYTES_WRITTEN);
-    fewerBytes = (saved.low() + saved.high()) / 2 / Math.max(1, written);
-    double writesForARead = Math.min(1, written / Math.max(1, application.sum(Stage::bytesRead)));
-    secondsForASmallBlock =
-        SECONDS_TO_READ_A_SMALL_BLOCK + SECONDS_TO_WRITE_A_SMALL_BLOCK * writesForARead;
+    fewerBytes = saved.middle() / Math.max(1, application.sum(Quantity.BYTES_WRITTEN));
   }
 
   /** Of the time that its tasks held their slots. */
   double share(Stage stage) {
-    double seconds =
-        untimedSeconds(stage)
-            + OF_WRITE_TIME * writeSeconds(stage)
-            + fewerBytes * waitSeconds(stage);
-    double most = MOST_OF_RUN_TIME * Math.min(stage.get(Quantity.RUN_MILLIS), stage.taskMillis());
-    return Math.min(1e3 * seconds, most) / Math.max(1, stage.taskMillis());
+    double weight = untimedWeight(stage) + SECOND_OF_WRITE_TIME * writeSeconds(stage);
+    double seconds = ofWork(stage, weight) + fewerBytes * waitSeconds(stage);
+    return 1e3
+        * Math.min(seconds, MOST_OF_RUN_TIME * runSeconds(stage))
+        / Math.max(1, stage.taskMillis());
   }
 
-  /** At least this much of its tasks' time went into the shuffle. */
+  /** About this much of its tasks' time went into the shuffle. */
   double shuffleSeconds(Stage stage) {
     return Math.min(
-        untimedSeconds(stage) + writeSeconds(stage) + waitSeconds(stage), stage.taskMillis() / 1e3);
+        ofWork(stage, untimedWeight(stage)) + writeSeconds(stage) + waitSeconds(stage),
+        stage.taskMillis() / 1e3);
   }
 
   /** Rows that Spark's codec could not shrink are random, and columns do little for them either. */
@@ -71,14 +67,28 @@ final class Savings {
     return new Range(left > 0.6 ? 0 : zstd ? 0.3 : 0.5, zstd ? 0.45 : 0.7).times(written);
   }
 
+  /**
+   * The seconds of work that a weight stands for. It is not simply subtracted, since a host that is
+   * a little faster than ours would then seem to gain without limit.
+   */
+  private static double ofWork(Stage stage, double weight) {
+    double work = Math.max(0, runSeconds(stage) - waitSeconds(stage));
+    return weight == 0 ? 0 : work * weight / (work + weight);
+  }
+
   /** Spark times neither its opening of blocks, nor its serializers and codecs. */
-  private double untimedSeconds(Stage stage) {
-    long blocks = stage.get(Quantity.BLOCKS_READ);
-    long small = stage.bytesRead() < blocks * SMALL_BLOCK_BYTES ? blocks : 0;
-    long records = stage.plainBytes() == 0 ? stage.get(Quantity.ROWS_WRITTEN) : 0;
-    return secondsForASmallBlock * small
-        + SECONDS_FOR_AN_RDD_RECORD * records
-        + SECONDS_FOR_A_BYTE_OF_SQL * stage.plainBytes();
+  private double untimedWeight(Stage stage) {
+    double tinyBlocks =
+        Math.max(0, stage.get(Quantity.BLOCKS_READ) - stage.bytesRead() / SMALL_BLOCK_BYTES);
+    double shrinkage = bytes(stage).middle() / Math.max(1, stage.get(Quantity.BYTES_WRITTEN));
+    return TINY_BLOCK_READ * tinyBlocks
+        + BYTE_READ * stage.bytesRead()
+        + (stage.plainBytes() == 0 ? RDD_RECORD : SQL_ROW) * stage.get(Quantity.ROWS_WRITTEN)
+        + BYTE_THAT_COLUMNS_SHRINK * shrinkage * stage.plainBytes();
+  }
+
+  private static double runSeconds(Stage stage) {
+    return Math.min(stage.get(Quantity.RUN_MILLIS), stage.taskMillis()) / 1e3;
   }
 
   private static double writeSeconds(Stage stage) {
