@@ -49,7 +49,8 @@ public final class Netty {
         new String(descriptor.addressBytes().toArray(), UTF_8).split(" ", 2)[0]);
   }
 
-  private static TransportConf conf(Map<String, String> settings) {
+  /** These settings of Spark's, with one thread on each side. */
+  public static TransportConf conf(Map<String, String> settings) {
     Map<String, String> all = new HashMap<>(settings);
     all.put("spark.shuffle.io.serverThreads", "1");
     all.put("spark.shuffle.io.clientThreads", "1");

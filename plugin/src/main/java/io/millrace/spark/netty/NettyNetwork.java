@@ -61,10 +61,12 @@ public final class NettyNetwork implements RpcNetwork, AutoCloseable {
     this.encrypted = settings.encrypted();
     connecting.allowCoreThreadTimeOut(true);
     context = new TransportContext(settings.transport(), service);
-    server = listenOnOneOf(ports, settings.serverBootstraps());
-    List<TransportClientBootstrap> bootstraps = new ArrayList<>(settings.clientBootstraps());
-    bootstraps.add(0, ReceiveBuffers::allowLargeReads);
-    clients = context.createClientFactory(bootstraps);
+    List<TransportServerBootstrap> onAccept = new ArrayList<>(settings.serverBootstraps());
+    onAccept.add(0, new SendBuffers(settings.transport()));
+    server = listenOnOneOf(ports, onAccept);
+    List<TransportClientBootstrap> onConnect = new ArrayList<>(settings.clientBootstraps());
+    onConnect.add(0, ReceiveBuffers::allowLargeReads);
+    clients = context.createClientFactory(onConnect);
   }
 
   @Override
