@@ -1,0 +1,48 @@
+package io.millrace.spark.netty;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.rpc.Part;
+import io.netty.channel.embedded.EmbeddedChannel;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.network.protocol.StreamChunkId;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A count of open files cannot show a part that was not let go, since a collection closes it. */
+class NettyResponderTest {
+  @TempDir Path directory;
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void eachPartIsLetGoOnceAndItsFileStaysOpen(boolean connected) throws IOException {
+    List<String> released = new ArrayList<>();
+    List<Boolean> outcomes = new ArrayList<>();
+    EmbeddedChannel channel = new EmbeddedChannel();
+    if (!connected) {
+      channel.finishAndReleaseAll();
+    }
+    try (FileChannel file = FileChannel.open(Files.write(directory.resolve("a"), new byte[8]))) {
+      List<Part> parts =
+          List.of(
+              new Part.InFile(file, 0, 4, () -> released.add("first")),
+              new Part.InMemory(ByteBuffer.allocate(1)),
+              new Part.InFile(file, 4, 4, () -> released.add("second")));
+
+      new NettyResponder(channel, new StreamChunkId(1, 0)).respond(parts, outcomes::add);
+      channel.runPendingTasks();
+      channel.finishAndReleaseAll();
+
+      assertThat(outcomes).containsExactly(connected);
+      assertThat(released).containsExactly("first", "second");
+      assertThat(file.isOpen()).isTrue();
+    }
+  }
+}
