@@ -53,7 +53,7 @@ class EstimateTest {
   @CsvSource({
     "1000000, 0, 8.5", // The cap.
     "100000, 0, 5.652", // 13 s
-    "100000, 24576, 4.115", // Half of that, and 0.49 s for the bytes.
+    "100000, 11264, 4.021", // Half of that, and 0.23 s for the bytes.
     "100000, 98304, 1.643" // The bytes alone.
   })
   void readingSavesTheMoreTheSmallerTheBlocksAre(long blocks, long blockBytes, double seconds)
@@ -67,7 +67,7 @@ class EstimateTest {
   @ParameterizedTest
   @CsvSource({
     "0, 4000, 0, 0, 1.776", // 2.16 s for the write time
-    "0, 0, 5000000, 0, 4.118", // 7 s for an RDD's records
+    "0, 0, 5000000, 0, 6.154", // 16 s for an RDD's records
     "900, 0, 5000000, 1000, 2.000", // 1.9 s for SQL's rows, and 0.6 s as they are nearly random
     "400, 0, 5000000, 1000, 4.012" // 4.8 s as they shrink
   })

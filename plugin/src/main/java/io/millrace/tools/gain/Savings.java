@@ -12,11 +12,13 @@ final class Savings {
   private static final double SECOND_OF_WRITE_TIME = 0.54;
   private static final double TINY_BLOCK_READ = 130e-6;
   private static final double BYTE_READ = 0.2e-9;
-  private static final double RDD_RECORD = 1.4e-6;
+  private static final double RDD_RECORD = 3.2e-6;
   private static final double SQL_ROW = 380e-9;
   private static final double BYTE_THAT_COLUMNS_SHRINK = 8e-9;
 
-  private static final double SMALL_BLOCK_BYTES = 48 << 10;
+  /** The mean block at which the weight of a tiny one has faded to nothing. */
+  private static final double FADED_AT_BYTES = 22 << 10;
+
   private static final double MOST_OF_RUN_TIME = 0.85;
 
   private final boolean hasFrames;
@@ -79,7 +81,7 @@ final class Savings {
   /** Spark times neither its opening of blocks, nor its serializers and codecs. */
   private double untimedWeight(Stage stage) {
     double tinyBlocks =
-        Math.max(0, stage.get(Quantity.BLOCKS_READ) - stage.bytesRead() / SMALL_BLOCK_BYTES);
+        Math.max(0, stage.get(Quantity.BLOCKS_READ) - stage.bytesRead() / FADED_AT_BYTES);
     double shrinkage = bytes(stage).middle() / Math.max(1, stage.get(Quantity.BYTES_WRITTEN));
     return TINY_BLOCK_READ * tinyBlocks
         + BYTE_READ * stage.bytesRead()
