@@ -13,10 +13,11 @@ import org.apache.spark.scheduler._
 final class Recorder(sc: SparkContext) extends SparkListener {
   import Recorder.Take
 
-  private val stages = mutable.Set.empty[Int]
+  // A later job makes lost map outputs again in a stage with another id, but for the same shuffle.
+  private val stages = mutable.Map.empty[Int, String]
 
   // By stage and partition: how often a task runs after a fetch failure is a race.
-  private val tasks = mutable.Map.empty[(Int, Int), TaskCounts]
+  private val tasks = mutable.Map.empty[(String, Int), TaskCounts]
 
   /** The tasks since the last call. */
   def take(): Seq[TaskCounts] = {
@@ -25,13 +26,16 @@ final class Recorder(sc: SparkContext) extends SparkListener {
     request.reply.get(1, TimeUnit.MINUTES)
   }
 
-  override def onJobStart(job: SparkListenerJobStart): Unit = stages ++= job.stageIds
+  override def onJobStart(job: SparkListenerJobStart): Unit = job.stageInfos.foreach { stage =>
+    stages(stage.stageId) =
+      DifferInternals.shuffleWrittenBy(stage).fold(s"result ${stage.stageId}")(id => s"shuffle $id")
+  }
 
   override def onTaskEnd(task: SparkListenerTaskEnd): Unit =
-    if (task.reason == Success && stages(task.stageId)) {
+    if (task.reason == Success && stages.contains(task.stageId)) {
       val metrics = task.taskMetrics
       val (write, read) = (metrics.shuffleWriteMetrics, metrics.shuffleReadMetrics)
-      tasks((task.stageId, task.taskInfo.partitionId)) = TaskCounts(
+      tasks((stages(task.stageId), task.taskInfo.partitionId)) = TaskCounts(
         write.recordsWritten,
         write.bytesWritten,
         read.recordsRead,

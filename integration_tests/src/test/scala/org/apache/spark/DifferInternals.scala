@@ -4,7 +4,7 @@ import java.util.concurrent.atomic.AtomicInteger
 
 import org.apache.commons.lang3.reflect.{FieldUtils, MethodUtils}
 import org.apache.spark.rdd.{DeterministicLevel, RDD}
-import org.apache.spark.scheduler.SparkListenerEvent
+import org.apache.spark.scheduler.{SparkListenerEvent, StageInfo}
 import org.apache.spark.shuffle.FetchFailedException
 
 /** What `io.millrace.differ` needs of Spark that only its own packages may see. */
@@ -34,6 +34,8 @@ object DifferInternals {
     val here = SparkEnv.get.blockManager.shuffleServerId
     throw new FetchFailedException(here, shuffleId, 0L, 0, 0, "The program fails this fetch.")
   }
+
+  def shuffleWrittenBy(stage: StageInfo): Option[Int] = stage.shuffleDepId
 
   def shuffleManager: String = SparkEnv.get.shuffleManager.getClass.getName
 }
