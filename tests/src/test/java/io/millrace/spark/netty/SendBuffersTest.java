@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.testing.Netty;
 import io.netty.channel.ChannelOption;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.List;
@@ -57,7 +58,8 @@ class SendBuffersTest {
     try (NettyNetwork network = new NettyNetwork(watched, "127.0.0.1", Optional.empty());
         Socket reader = new Socket()) {
       String port = new String(network.address().toArray(), UTF_8).split(" ", 2)[0];
-      reader.connect(new InetSocketAddress("127.0.0.1", Integer.parseInt(port)));
+      reader.connect(
+          new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(port)));
       return size.get(30, SECONDS);
     }
   }
