@@ -2,7 +2,6 @@ package io.millrace.spark;
 
 import io.millrace.config.Settings;
 import io.millrace.log.Loggers;
-import io.millrace.metrics.Counter;
 import io.millrace.rules.CarrierRule;
 import io.millrace.spark.codec.CodecSwap;
 import io.millrace.spark.codec.ShuffleCodec;
@@ -114,11 +113,7 @@ final class ActiveShuffle {
     SparkFormatRule.find(task)
         .ifPresent(
             why -> LOG.debug("Shuffle {} has Spark's format: {}.", shuffle.shuffleId(), why));
-    return Optional.of(
-        new Writer<>(
-            task,
-            manager.shuffleBlockResolver(),
-            saved -> executor.metrics().add(Counter.BYTES_SAVED, saved)));
+    return Optional.of(new Writer<>(task, manager.shuffleBlockResolver(), executor::reportSaved));
   }
 
   void forget(int shuffleId) {

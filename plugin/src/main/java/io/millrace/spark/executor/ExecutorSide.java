@@ -103,6 +103,11 @@ public final class ExecutorSide {
     reporter.add(usage);
   }
 
+  /** The same for the bytes that one writer saved. */
+  public void reportSaved(long bytes) {
+    reporter.addSaved(bytes);
+  }
+
   /** All that this process has done so far. */
   public Report report() {
     return reporter.report();

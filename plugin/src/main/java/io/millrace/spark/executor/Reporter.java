@@ -30,6 +30,11 @@ import org.slf4j.Logger;
 final class Reporter {
   private static final Logger LOG = Loggers.of(Reporter.class);
 
+  private static final Duration BETWEEN_SAMPLES = Duration.ofSeconds(1);
+
+  /** For what no task reports, such as bytes served. A driver that ends waits twice as long. */
+  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
+
   private static final Duration PAUSE_AFTER_A_FAILURE = Duration.ofSeconds(1);
 
   interface Driver {
@@ -58,14 +63,29 @@ final class Reporter {
     this.sampler = new Sampler(metrics);
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // It runs until stop().
-  synchronized void start(Driver driver) {
+  void start(Driver driver) {
+    start(driver, BETWEEN_SAMPLES, BETWEEN_LOOKS);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // They run until stop().
+  synchronized void start(Driver driver, Duration betweenSamples, Duration betweenLooks) {
     this.driver = driver;
-    timer.scheduleWithFixedDelay(this::tick, 0, 1, TimeUnit.SECONDS);
+    timer.scheduleWithFixedDelay(this::sample, 0, betweenSamples.toNanos(), TimeUnit.NANOSECONDS);
+    timer.scheduleWithFixedDelay(this::sendNews, 0, betweenLooks.toNanos(), TimeUnit.NANOSECONDS);
   }
 
   synchronized void add(Usage usage) {
     usage.addTo(metrics, fallbacks);
+    sendSoon();
+  }
+
+  void addSaved(long bytes) {
+    metrics.add(Counter.BYTES_SAVED, bytes);
+    sendSoon();
+  }
+
+  /** A task's news go before its end does, which may be the application's too. */
+  private synchronized void sendSoon() {
     if (driver != null && !mustWait) {
       timer.execute(this::sendNews);
     }
@@ -85,9 +105,8 @@ final class Reporter {
     endPause();
   }
 
-  private void tick() {
+  private void sample() {
     quietly(() -> state.get().ifPresent(now -> levels = sampler.sample(now)));
-    sendNews();
   }
 
   private void sendNews() {

@@ -1,8 +1,10 @@
 package io.millrace.spark.executor;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.metrics.Counter;
 import io.millrace.metrics.Metrics;
 import io.millrace.spark.report.Level;
 import io.millrace.spark.report.Report;
@@ -22,11 +24,13 @@ import org.junit.jupiter.api.Test;
 class ReporterTest {
   private static final CompletableFuture<Duration> NO_PAUSE =
       CompletableFuture.completedFuture(Duration.ZERO);
+  private static final Duration NEVER = Duration.ofDays(1);
 
   private final AtomicBoolean broken = new AtomicBoolean(true);
   private final AtomicBoolean silent = new AtomicBoolean(true);
   private final CompletableFuture<Report> received = new CompletableFuture<>();
-  private final Reporter reporter = new Reporter(new Metrics(), this::state);
+  private final Metrics metrics = new Metrics();
+  private final Reporter reporter = new Reporter(metrics, this::state);
 
   @AfterEach
   void stop() {
@@ -99,6 +103,35 @@ class ReporterTest {
     reporter.stop();
 
     assertThat(bytes).containsExactly(500L);
+  }
+
+  @Test
+  void aWriterHasItsSavingsSentAtOnce() throws Exception {
+    BlockingQueue<Long> saved = settled(Counter.BYTES_SAVED, NEVER);
+    reporter.addSaved(500);
+    assertThat(saved.poll(1, MINUTES)).isEqualTo(500);
+  }
+
+  @Test
+  void bytesServedDoNotWaitForTheNextSample() throws Exception {
+    BlockingQueue<Long> served = settled(Counter.NETTY_CARRIER_BYTES_SENT, Duration.ofMillis(1));
+    metrics.add(Counter.NETTY_CARRIER_BYTES_SENT, 500);
+    assertThat(served.poll(1, MINUTES)).isEqualTo(500);
+  }
+
+  /** The counter in each later report, once the first one's pause is over. */
+  private BlockingQueue<Long> settled(Counter counter, Duration betweenLooks) throws Exception {
+    BlockingQueue<Long> values = new LinkedBlockingQueue<>();
+    reporter.start(
+        report -> {
+          values.add(report.get(counter));
+          return NO_PAUSE;
+        },
+        NEVER,
+        betweenLooks);
+    assertThat(values.poll(1, MINUTES)).isZero();
+    assertThat(values.poll(200, MILLISECONDS)).isNull();
+    return values;
   }
 
   private Optional<State> state() {
