@@ -125,5 +125,5 @@ scalatest() (
   cd "$IT" || exit
   SPARK_LOCAL_IP=127.0.0.1 java @spark-jvm.options @test-jvm.options -Dmillrace.ucx.home="$home" \
     -cp "$IT/target/classes:$TESTS/test-classes:$SPARK_HOME/jars/*:$(<"$TESTS/classpath")" \
-    org.scalatest.tools.Runner -oDW "${@:2}"
+    org.scalatest.tools.Runner -oDWI "${@:2}"
 )

@@ -173,7 +173,8 @@
         </executions>
         <configuration>
           <argLine>@${project.basedir}/spark-jvm.options @${project.basedir}/test-jvm.options</argLine>
-          <stdout>DW</stdout>
+          <!-- "I" repeats each failure at the end, where a log's tail has it. -->
+          <stdout>DWI</stdout>
           <junitxml>.</junitxml>
           <environmentVariables>
             <SPARK_HOME>${spark.home}</SPARK_HOME>
