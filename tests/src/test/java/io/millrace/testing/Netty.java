@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.membership.Descriptor;
 import io.millrace.spark.netty.NettySettings;
+import io.millrace.wire.Bytes;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,8 +46,11 @@ public final class Netty {
 
   /** The port in a descriptor of that carrier. */
   public static int portOf(Descriptor descriptor) {
-    return Integer.parseInt(
-        new String(descriptor.addressBytes().toArray(), UTF_8).split(" ", 2)[0]);
+    return portOf(descriptor.addressBytes());
+  }
+
+  public static int portOf(Bytes address) {
+    return Integer.parseInt(new String(address.toArray(), UTF_8).split(" ", 2)[0]);
   }
 
   /** These settings of Spark's, with one thread on each side. */

@@ -14,7 +14,6 @@ import org.apache.spark.network.util.TransportConf;
  * A real link needs the long buffer, to cover its round trip.
  */
 record SendBuffers(TransportConf settings) implements TransportServerBootstrap {
-  /** Half of this and twice this are both slower. */
   private static final int ON_ONE_HOST = 256 * 1024;
 
   @Override

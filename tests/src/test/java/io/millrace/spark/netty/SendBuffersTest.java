@@ -1,6 +1,5 @@
 package io.millrace.spark.netty;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -57,9 +56,8 @@ class SendBuffersTest {
     NettySettings watched = new NettySettings(Netty.conf(settings), List.of(look), List.of());
     try (NettyNetwork network = new NettyNetwork(watched, "127.0.0.1", Optional.empty());
         Socket reader = new Socket()) {
-      String port = new String(network.address().toArray(), UTF_8).split(" ", 2)[0];
-      reader.connect(
-          new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(port)));
+      int port = Netty.portOf(network.address());
+      reader.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
       return size.get(30, SECONDS);
     }
   }
