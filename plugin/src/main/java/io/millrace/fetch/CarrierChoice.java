@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class CarrierChoice {
   /** The two carriers cost the same near this size: see "Transport" in docs/benchmarks.md. */
-  static final int LARGE_BLOCK = Limits.FILE_SLICE_BYTES;
+  private static final int LARGE_BLOCK = Limits.FILE_SLICE_BYTES;
 
   /** These lie with the block or the peer, so the other carrier would meet them too. */
   private static final Set<Cause> FINAL =

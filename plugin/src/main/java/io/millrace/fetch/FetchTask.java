@@ -210,7 +210,7 @@ final class FetchTask {
    * further request makes it four times as many.
    */
   private int blocksToDescribe() {
-    return likelyBlockLength < CarrierChoice.LARGE_BLOCK
+    return likelyBlockLength < Limits.FILE_SLICE_BYTES
         ? Limits.BLOCKS
         : Math.min(Limits.BLOCKS, Math.max(FEW_BLOCKS, 3 * asked));
   }

@@ -11,7 +11,7 @@ public final class Limits {
   /**
    * From this size a slice leaves from its file, if its carrier can do that, and needs no packing.
    */
-  public static final int FILE_SLICE_BYTES = 48 * 1024;
+  public static final int FILE_SLICE_BYTES = 24 * 1024;
 
   /**
    * So a request to such a carrier may be for this many windows, if its other slices fit in one.

@@ -40,6 +40,16 @@ class CarriersTest {
     assertThat(reader.count(Counter.CARRIER_CHANGES)).isZero();
   }
 
+  @Test
+  void theRuleChangesOverAt24KiB() {
+    start("server", Carrier.values());
+    read(LARGE);
+
+    assertThat(read(PatternBlocks.blocks(100, (24 << 10) - 1)).netty()).isZero();
+    // With no estimate of the lengths, the first window takes UCX.
+    assertThat(read(PatternBlocks.blocks(100, 24 << 10)).netty()).isGreaterThan(98 * (24 << 10));
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"rc_verbs/mlx5_0:1", "posix/memory"})
   void overAnythingBetterLargeBlocksTakeUcxToo(String transport) {
