@@ -6,6 +6,7 @@ import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -62,10 +63,10 @@ final class OpenFile implements Closeable {
     }
   }
 
-  /** A part that keeps the file open until it is discarded; or null, if the file is closed. */
-  Part.@Nullable InFile lend(long start, int length) {
+  /** A part that keeps the file open until it is discarded. */
+  Part.InFile lend(long start, int length) throws ClosedChannelException {
     if (!channel.isOpen() || holders.getAndUpdate(count -> count == 0 ? 0 : count + 1) == 0) {
-      return null;
+      throw new ClosedChannelException();
     }
     AtomicBoolean held = new AtomicBoolean(true);
     return new Part.InFile(channel, start, length, () -> letGo(held));
