@@ -25,6 +25,7 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkContext$;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.executor.TaskMetrics;
 import org.apache.spark.scheduler.LiveListenerBus;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
@@ -119,7 +120,7 @@ public final class DriverSide {
           @Override
           public void onTaskEnd(SparkListenerTaskEnd end) {
             if (end.taskMetrics() != null) {
-              ledger.addSparksCount(end.taskMetrics().shuffleReadMetrics().totalBytesRead());
+              count(end.taskMetrics());
             }
           }
         };
@@ -131,6 +132,14 @@ public final class DriverSide {
     bus.addToEventLogQueue(counter);
     bus.addToEventLogQueue(
         new SummaryWriter(context.eventLogger().get(), ledger, context.isLocal(), ucxOff));
+  }
+
+  private void count(TaskMetrics task) {
+    long read = task.shuffleReadMetrics().totalBytesRead();
+    ledger.addSparksCount(read);
+    if (hasExecutors && (read > 0 || task.shuffleWriteMetrics().bytesWritten() > 0)) {
+      ledger.expectNews();
+    }
   }
 
   private void remove(String executor) {

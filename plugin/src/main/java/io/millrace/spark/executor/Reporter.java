@@ -4,6 +4,7 @@ import io.millrace.log.Loggers;
 import io.millrace.metrics.Counter;
 import io.millrace.metrics.Metrics;
 import io.millrace.spark.report.Fallbacks;
+import io.millrace.spark.report.Ledger;
 import io.millrace.spark.report.Level;
 import io.millrace.spark.report.Reason;
 import io.millrace.spark.report.Report;
@@ -31,9 +32,6 @@ final class Reporter {
   private static final Logger LOG = Loggers.of(Reporter.class);
 
   private static final Duration BETWEEN_SAMPLES = Duration.ofSeconds(1);
-
-  /** For what no task reports, such as bytes served. A driver that ends waits twice as long. */
-  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
 
   private static final Duration PAUSE_AFTER_A_FAILURE = Duration.ofSeconds(1);
 
@@ -64,9 +62,10 @@ final class Reporter {
   }
 
   void start(Driver driver) {
-    start(driver, BETWEEN_SAMPLES, BETWEEN_LOOKS);
+    start(driver, BETWEEN_SAMPLES, Ledger.SHORTEST_PAUSE);
   }
 
+  /** The looks are for news that no task brings, such as the bytes served. */
   @SuppressWarnings("FutureReturnValueIgnored") // They run until stop().
   synchronized void start(Driver driver, Duration betweenSamples, Duration betweenLooks) {
     this.driver = driver;

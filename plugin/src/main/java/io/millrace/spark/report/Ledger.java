@@ -22,7 +22,8 @@ public final class Ledger {
   /** All executors together send no more. */
   private static final int REPORTS_A_SECOND = 250;
 
-  private static final Duration SHORTEST_PAUSE = Duration.ofMillis(100);
+  /** Also how often an executor looks for news. */
+  public static final Duration SHORTEST_PAUSE = Duration.ofMillis(100);
 
   private record Entry(String host, String withoutUcx, Report report) {}
 
@@ -31,7 +32,7 @@ public final class Ledger {
   private final Map<String, Entry> live = new HashMap<>();
   private final Map<String, Entry> departed = new LinkedHashMap<>();
   private final LongAdder sparkBytesRead = new LongAdder();
-  private volatile long heardAt = System.nanoTime() - 2 * SHORTEST_PAUSE.toNanos();
+  private volatile long activeAt = System.nanoTime() - 2 * SHORTEST_PAUSE.toNanos();
   private Report forgotten = Report.EMPTY;
 
   /** {@code own} is what the driver has read itself, as it does in local mode. */
@@ -42,7 +43,7 @@ public final class Ledger {
 
   /** A report that comes after its executor's removal does not bring that back to life. */
   public synchronized void accept(String executor, String host, Report report) {
-    heardAt = System.nanoTime();
+    activeAt = System.nanoTime();
     Map<String, Entry> book = departed.containsKey(executor) ? departed : live;
     Entry last = book.get(executor);
     Listing listing = directory.apply(executor);
@@ -57,9 +58,14 @@ public final class Ledger {
     return Collections.max(List.of(share, SHORTEST_PAUSE));
   }
 
+  /** An executor's task has shuffled, and its report may be behind its end. */
+  public void expectNews() {
+    activeAt = System.nanoTime();
+  }
+
   /** Waits a moment for what a small cluster's executors may have held back. */
   public void awaitSettled() {
-    long deadline = heardAt + 2 * SHORTEST_PAUSE.toNanos();
+    long deadline = activeAt + 2 * SHORTEST_PAUSE.toNanos();
     while (deadline - System.nanoTime() > 0 && !Thread.currentThread().isInterrupted()) {
       LockSupport.parkNanos(deadline - System.nanoTime());
     }

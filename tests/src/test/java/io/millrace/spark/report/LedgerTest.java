@@ -47,6 +47,14 @@ class LedgerTest {
   }
 
   @Test
+  void theEndGivesExpectedNewsTwoPausesToCome() {
+    long start = System.nanoTime();
+    ledger.expectNews();
+    ledger.awaitSettled();
+    assertThat(System.nanoTime() - start).isGreaterThanOrEqualTo(2 * ledger.pause().toNanos());
+  }
+
+  @Test
   void aLateReportCountsOnceAndRevivesNobody() {
     ledger.accept("late", "a", report(1));
     remove("late");
