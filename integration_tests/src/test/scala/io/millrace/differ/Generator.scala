@@ -20,7 +20,12 @@ final class Generator(spark4: Boolean, executors: Boolean) {
   /** Batches take turns: UCX alone, the Netty carrier alone, and both. */
   private def carrier(seed: Long): Conf = {
     val name = Seq("ucx", "netty", "auto")(Math.floorMod(batchOf(seed), 3))
-    Map(Settings.Carrier -> name, "spark.shuffle.ucx.fallback.enabled" -> s"${name != "ucx"}")
+    Map(
+      Settings.Carrier -> name,
+      "spark.shuffle.ucx.fallback.enabled" -> s"${name != "ucx"}",
+      // The smallest, so that more blocks span several.
+      "spark.shuffle.ucx.windowSize" -> "128k"
+    )
   }
 }
 
