@@ -13,7 +13,7 @@ import java.util.List;
  * Cuts a list of blocks into windows: many small blocks share one, and a large block spans many.
  */
 final class WindowPlanner {
-  /** A server holds a file open for each large slice of a request. */
+  /** A server holds a file open for each large slice, so a request with more gets one window. */
   private static final int MOST_FILES = 24;
 
   private final long[] lengths;

@@ -50,6 +50,14 @@ class WindowPlannerTest {
     assertThat(block).isEqualTo(lengths.size());
   }
 
+  /** The advice on descriptors in docs/tuning.md rests on this. */
+  @Property(seed = "5")
+  void aRequestHoldsFewFilesOpen(@ForAll @LongRange(min = 24 << 10, max = 1 << 20) long length) {
+    WindowPlanner planner = planner(Collections.nCopies(500, length));
+
+    assertThat(planner.next(1 << 20, Limits.FILE_WINDOWS).sliceCount()).isLessThanOrEqualTo(43);
+  }
+
   @Test
   void aWindowHoldsNoMoreSlicesThanARequestMay() {
     WindowPlanner planner = planner(Collections.nCopies(Limits.BLOCKS + 5, 1L));
