@@ -35,7 +35,7 @@ public final class Server implements Session.Handler {
   private final Executor lookups;
   private final Executor reads;
   private final Acceptor acceptor;
-  private final Turns turns = new Turns();
+  private final Turns turns;
   private final int windowSize;
   private boolean draining;
 
@@ -46,6 +46,7 @@ public final class Server implements Session.Handler {
     this.lookups = lookups;
     this.reads = reads;
     this.windowSize = context.settings().get(Settings.WINDOW_SIZE).intValue();
+    this.turns = new Turns(context.budget().data());
     this.acceptor = new Acceptor(context, this);
   }
 
@@ -108,7 +109,7 @@ public final class Server implements Session.Handler {
 
   private void startJobs() {
     WindowPool pool = context.budget().data();
-    for (Turns.Job next = turns.next(pool); next != null; next = turns.next(pool)) {
+    for (Turns.Job next = turns.next(); next != null; next = turns.next()) {
       Turns.Job job = next;
       Window window = requireNonNull(pool.acquire(this::startJobs));
       boolean sendsFiles = job.session().sendsFiles();
@@ -120,12 +121,16 @@ public final class Server implements Session.Handler {
             reads,
             () -> packer.fill(job.request(), window.bytes(), sendsFiles),
             Packer.Refused::new,
-            (Packer.Result result) -> send(job, window, result));
+            (Packer.Result result) -> {
+              send(job, window, result);
+              startJobs();
+            });
       }
     }
   }
 
   private void send(Turns.Job job, Window window, Packer.Result result) {
+    turns.onRead(job);
     if (result instanceof Packer.Filled filled) {
       job.session().reply(job.requestId(), window, filled.packed(), sent -> finish(job, window));
     } else {
