@@ -10,11 +10,10 @@ import io.millrace.wire.Limits;
 import io.millrace.wire.Message;
 import io.millrace.wire.Message.Failure;
 import io.millrace.wire.SliceRequest;
-import java.io.EOFException;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -37,25 +36,25 @@ final class Packer {
 
   private final BlockStore store;
   private final PageCache pageCache;
+  private final Crew crew;
 
-  Packer(BlockStore store, PageCache pageCache) {
+  Packer(BlockStore store, PageCache pageCache, Crew crew) {
     this.store = store;
     this.pageCache = pageCache;
+    this.crew = crew;
   }
 
+  /** The description ends at the first block that fails; those after it have the same cause. */
   Message.MetadataResponse describe(List<BlockId> blocks) {
-    List<Extent> extents = new ArrayList<>(blocks.size());
-    String firstReason = "";
-    for (BlockId block : blocks) {
-      try {
-        extents.add(store.describe(block));
-      } catch (IOException | RuntimeException | Error e) {
-        Failure failure = failure(block, extents.size(), e);
-        extents.add(Extent.failed(failure.cause()));
-        firstReason = firstReason.isEmpty() ? failure.reason() : firstReason;
-      }
+    Extent[] extents = new Extent[blocks.size()];
+    Crew.Fault fault = crew.share(blocks.size(), i -> extents[i] = store.describe(blocks.get(i)));
+    String reason = "";
+    if (fault != null) {
+      Failure failure = failure(blocks.get(fault.item()), fault);
+      Arrays.fill(extents, fault.item(), extents.length, Extent.failed(failure.cause()));
+      reason = failure.reason();
     }
-    return new Message.MetadataResponse(extents, firstReason);
+    return new Message.MetadataResponse(List.of(extents), reason);
   }
 
   /** Answers without waiting, which spares two changes of thread; or returns null. */
@@ -152,64 +151,28 @@ final class Packer {
   }
 
   private Result pack(List<SliceRequest> slices, ByteBuffer window, boolean sendsFiles) {
-    List<Part> parts = new ArrayList<>();
-    int inParts = 0;
-    int blockBytes = 0;
-    for (int i = 0; i < slices.size(); i++) {
-      SliceRequest slice = slices.get(i);
-      blockBytes += slice.length();
-      try {
-        if (sendsFiles && slice.length() >= Limits.FILE_SLICE_BYTES) {
-          inParts = addPart(window, inParts, parts);
-          parts.add(apart(slice));
-        } else {
-          read(slice, window);
-        }
-      } catch (IOException | RuntimeException | Error e) {
-        parts.forEach(Part::discard);
-        return new Refused(failure(slice.block(), i, e));
-      }
+    Packing packing = new Packing(store, slices, window, sendsFiles);
+    Crew.Fault fault = crew.share(slices.size(), packing::add);
+    if (fault != null) {
+      packing.discard();
+      return new Refused(failure(slices.get(fault.item()).block(), fault));
     }
-    addPart(window, inParts, parts);
+    List<Part> parts = packing.parts();
     pageCache.load(parts);
-    return new Filled(new Session.Packed(parts, blockBytes));
+    return new Filled(
+        new Session.Packed(parts, slices.stream().mapToInt(SliceRequest::length).sum()));
   }
 
-  private Part apart(SliceRequest slice) throws IOException {
-    if (store instanceof ShuffleFiles files) {
-      return files.lend(slice);
-    }
-    ByteBuffer copy = ByteBuffer.allocate(slice.length());
-    read(slice, copy);
-    return new Part.InMemory(copy.flip());
-  }
-
-  /** Adds what the window has gained since {@code start}, and returns its end. */
-  private static int addPart(ByteBuffer window, int start, List<Part> parts) {
-    if (window.position() > start) {
-      parts.add(new Part.InMemory(window.slice(start, window.position() - start)));
-    }
-    return window.position();
-  }
-
-  private void read(SliceRequest slice, ByteBuffer window) throws IOException {
-    int end = window.position() + slice.length();
-    if (slice.length() > 0) {
-      store.read(slice, window.limit(end));
-    }
-    // What the store left unfilled would be another request's bytes.
-    if (window.position() != end) {
-      throw new EOFException("the store did not fill the slice");
-    }
-  }
-
-  private static Failure failure(BlockId block, int position, Throwable e) {
+  private static Failure failure(BlockId block, Crew.Fault fault) {
+    Throwable e = fault.cause();
     return e instanceof NoSuchFileException
         ? new Failure(
             Cause.BLOCK_MISSING,
-            position,
+            fault.item(),
             "block %s is missing (%s)".formatted(block, e.getMessage()))
         : new Failure(
-            Cause.BLOCK_UNREADABLE, position, "block %s is unreadable (%s)".formatted(block, e));
+            Cause.BLOCK_UNREADABLE,
+            fault.item(),
+            "block %s is unreadable (%s)".formatted(block, e));
   }
 }

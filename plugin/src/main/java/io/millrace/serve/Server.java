@@ -42,7 +42,9 @@ public final class Server implements Session.Handler {
   /** Look-ups have threads of their own, so that they never queue behind bulk reads. */
   public Server(LoopContext context, BlockStore store, Executor lookups, Executor reads) {
     this.context = context;
-    this.packer = new Packer(store, new PageCache(Clock.SYSTEM));
+    int helpers = context.settings().get(Settings.IO_THREADS).intValue() - 1;
+    Crew crew = new Crew(reads, helpers, context.loop());
+    this.packer = new Packer(store, new PageCache(Clock.SYSTEM), crew);
     this.lookups = lookups;
     this.reads = reads;
     this.windowSize = context.settings().get(Settings.WINDOW_SIZE).intValue();

@@ -36,7 +36,9 @@ class PackerTest {
     OPEN.write(locator);
     CLOSED.write(locator);
     files = new ShuffleFiles(locator, Settings.defaults(), () -> 0);
-    packer = new Packer(files, new PageCache(() -> now += nanosForARead));
+    packer =
+        new Packer(
+            files, new PageCache(() -> now += nanosForARead), new Crew(Runnable::run, 0, () -> 0));
     sent =
         (Part.InFile) partsOf(packer.fill(request(slice(OPEN, 0, 200_000)), window, true)).get(0);
   }
@@ -86,6 +88,15 @@ class PackerTest {
       assertThat(packer.fillAtOnce(request, window, true)).isNull();
       partsOf(packer.fill(request, window, true));
     }
+  }
+
+  @Test
+  void aRefusedRequestNamesItsSliceAndLetsGoOfThoseBefore() throws IOException {
+    Message.Request request = request(slice(OPEN, 0, 200_000), slice(OPEN, 1, 200_001));
+
+    Packer.Refused refused = (Packer.Refused) packer.fill(request, window, true);
+
+    assertThat(refused.failure().position()).isEqualTo(1);
   }
 
   private SliceRequest slice(Blocks blocks, int index, int length) throws IOException {
