@@ -128,7 +128,11 @@ public final class Settings {
           "8",
           "How many windows one fetch may be ahead of its reader. Over the Netty carrier it is three times as many, while half of all are free.");
   public static final Setting<Long> IO_THREADS =
-      row("ioThreads", ValueType.count(1, 64), "4", "The threads that read files into windows.");
+      row(
+          "ioThreads",
+          ValueType.count(1, 64),
+          "4",
+          "The threads that read files into windows, and help with slow look-ups.");
   public static final Setting<Long> MAX_OPEN_FILES =
       row(
           "maxOpenFiles",

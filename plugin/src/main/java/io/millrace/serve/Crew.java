@@ -4,6 +4,7 @@ import io.millrace.loop.Clock;
 import io.millrace.loop.Spin;
 import java.io.IOException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -28,12 +29,15 @@ final class Crew {
   record Fault(int item, Throwable cause) {}
 
   private final Executor threads;
-  private final int mostHelpers;
+
+  /** One for each helper that may be called, so that calls cannot pile up behind a stuck disk. */
+  private final Semaphore uncalled;
+
   private final Clock clock;
 
   Crew(Executor threads, int mostHelpers, Clock clock) {
     this.threads = threads;
-    this.mostHelpers = mostHelpers;
+    this.uncalled = new Semaphore(mostHelpers);
     this.clock = clock;
   }
 
@@ -49,9 +53,11 @@ final class Crew {
     long before = clock.nanoTime();
     while (job.runBatch()) {
       long now = clock.nanoTime();
-      long left = (now - before) * job.untaken();
-      if (helpers < mostHelpers && left > WORTH_A_HELPER * (helpers + 1)) {
-        helpers = call(job) ? helpers + 1 : mostHelpers;
+      // The next batch is this thread's anyway.
+      long left = (now - before) * (job.untaken() - 1);
+      if (left > WORTH_A_HELPER * (helpers + 1) && uncalled.tryAcquire()) {
+        helpers++;
+        call(job);
       }
       before = now;
     }
@@ -61,13 +67,16 @@ final class Crew {
     return job.fault();
   }
 
-  private boolean call(Job job) {
+  private void call(Job job) {
     try {
-      threads.execute(job::help);
-      return true;
+      threads.execute(
+          () -> {
+            job.help();
+            uncalled.release();
+          });
     } catch (RuntimeException | Error e) {
       // The transport is closing, or no thread can be started. The work needs no helper.
-      return false;
+      uncalled.release();
     }
   }
 

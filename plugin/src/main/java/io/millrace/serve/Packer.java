@@ -157,10 +157,15 @@ final class Packer {
       packing.discard();
       return new Refused(failure(slices.get(fault.item()).block(), fault));
     }
-    List<Part> parts = packing.parts();
-    pageCache.load(parts);
-    return new Filled(
-        new Session.Packed(parts, slices.stream().mapToInt(SliceRequest::length).sum()));
+    try {
+      List<Part> parts = packing.parts();
+      pageCache.load(parts);
+      return new Filled(
+          new Session.Packed(parts, slices.stream().mapToInt(SliceRequest::length).sum()));
+    } catch (RuntimeException | Error e) {
+      packing.discard();
+      throw e;
+    }
   }
 
   private static Failure failure(BlockId block, Crew.Fault fault) {

@@ -45,6 +45,25 @@ class CrewTest {
   }
 
   @Test
+  void theLastBatchIsNotWorthAHelper() {
+    crew(called::add, 100 * WORTH_A_HELPER).share(2 * BATCH, item -> {});
+
+    assertThat(called).isEmpty();
+  }
+
+  @Test
+  void callsDoNotPileUpWhileNoThreadIsFree() {
+    Crew crew = crew(called::add, WORTH_A_HELPER);
+    crew.share(100 * BATCH, item -> {});
+    crew.share(100 * BATCH, item -> {});
+    assertThat(called).hasSize(3);
+
+    called.forEach(Runnable::run);
+    crew.share(100 * BATCH, item -> {});
+    assertThat(called).hasSize(6);
+  }
+
+  @Test
   void aHelperThatComesLateIsNotWaitedForAndDoesNothing() {
     assertThat(crew(called::add, WORTH_A_HELPER).share(10 * BATCH + 1, ran::add)).isNull();
     called.forEach(Runnable::run);
@@ -111,7 +130,7 @@ class CrewTest {
           held.join();
         };
     FutureTask<Crew.Fault> shared =
-        new FutureTask<>(() -> crew(startsAtOnce, WORTH_A_HELPER).share(3 * BATCH, step));
+        new FutureTask<>(() -> crew(startsAtOnce, WORTH_A_HELPER).share(4 * BATCH, step));
     Thread owner = new Thread(shared);
     owner.start();
 

@@ -1,27 +1,33 @@
 package io.millrace.serve;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.millrace.config.Settings;
 import io.millrace.rpc.Part;
 import io.millrace.testing.Blocks;
 import io.millrace.wire.BlockId;
+import io.millrace.wire.Limits;
 import io.millrace.wire.Message;
 import io.millrace.wire.SliceRequest;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Which requests the serving loop answers itself. */
+/** Which requests the serving loop answers itself, and that none leaves a file open. */
 class PackerTest {
   private static final Blocks OPEN = new Blocks(1, 2, 200_000);
   private static final Blocks CLOSED = new Blocks(1, 2, 200_001);
+  private static final Crew ALONE = new Crew(Runnable::run, 0, () -> 0);
 
   private final ByteBuffer window = ByteBuffer.allocate(1 << 20);
   private long now;
@@ -36,9 +42,7 @@ class PackerTest {
     OPEN.write(locator);
     CLOSED.write(locator);
     files = new ShuffleFiles(locator, Settings.defaults(), () -> 0);
-    packer =
-        new Packer(
-            files, new PageCache(() -> now += nanosForARead), new Crew(Runnable::run, 0, () -> 0));
+    packer = new Packer(files, new PageCache(() -> now += nanosForARead), ALONE);
     sent =
         (Part.InFile) partsOf(packer.fill(request(slice(OPEN, 0, 200_000)), window, true)).get(0);
   }
@@ -97,6 +101,33 @@ class PackerTest {
     Packer.Refused refused = (Packer.Refused) packer.fill(request, window, true);
 
     assertThat(refused.failure().position()).isEqualTo(1);
+  }
+
+  @Test
+  void andOfThoseThatHelpersLent() throws IOException {
+    SliceRequest[] slices = new SliceRequest[10 * Crew.BATCH];
+    Arrays.fill(slices, slice(OPEN, 0, Limits.FILE_SLICE_BYTES));
+    slices[5 * Crew.BATCH] = slice(OPEN, 1, 200_001);
+    Executor helpsAtOnce = help -> CompletableFuture.runAsync(help).join();
+    Crew crew = new Crew(helpsAtOnce, 1, () -> now += Crew.WORTH_A_HELPER);
+
+    Packer.Result result =
+        new Packer(files, new PageCache(() -> 0), crew).fill(request(slices), window, true);
+
+    assertThat(((Packer.Refused) result).failure().position()).isEqualTo(5 * Crew.BATCH);
+  }
+
+  @Test
+  void soDoesAReplyThatRunsOutOfMemoryAtItsEnd() throws IOException {
+    Message.Request request = request(slice(OPEN, 0, 200_000));
+    PageCache broken =
+        new PageCache(
+            () -> {
+              throw new OutOfMemoryError();
+            });
+
+    assertThatThrownBy(() -> new Packer(files, broken, ALONE).fill(request, window, true))
+        .isInstanceOf(OutOfMemoryError.class);
   }
 
   private SliceRequest slice(Blocks blocks, int index, int length) throws IOException {
