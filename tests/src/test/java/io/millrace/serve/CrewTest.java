@@ -5,6 +5,7 @@ import static io.millrace.serve.Crew.WORTH_A_HELPER;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.testing.Await;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -134,9 +135,7 @@ class CrewTest {
     Thread owner = new Thread(shared);
     owner.start();
 
-    while (owner.isAlive() && !waitsForItsHelpers(owner)) {
-      Thread.sleep(1);
-    }
+    Await.until("the owner waits or ends", () -> !owner.isAlive() || waitsForItsHelpers(owner));
     assertThat(shared.isDone()).isFalse();
     letGo.complete(true);
 
