@@ -22,7 +22,16 @@ final class DataFiles {
     T apply(OpenFile file) throws IOException;
   }
 
-  private record Key(MapKey map, Purpose purpose) {}
+  /** Flat, as the key of an index page is. */
+  private record Key(int shuffleId, long mapId, Purpose purpose) {
+    Key(MapKey map, Purpose purpose) {
+      this(map.shuffleId(), map.mapId(), purpose);
+    }
+
+    MapKey map() {
+      return new MapKey(shuffleId, mapId);
+    }
+  }
 
   private final FileCache<Key, OpenFile> files;
 

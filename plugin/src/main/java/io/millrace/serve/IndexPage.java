@@ -16,17 +16,19 @@ final class IndexPage {
 
   private final MapOutput output;
   private final int firstPartition;
-  private final ByteBuffer offsets;
+  private final long[] offsets;
 
   /** A page past the end of the index is empty. */
   IndexPage(MapOutput output, int number) throws IOException {
     this.output = output;
     this.firstPartition = number * PARTITIONS;
     long partitions = Math.min(output.partitions() - firstPartition, PARTITIONS);
-    this.offsets = ByteBuffer.allocate(partitions > 0 ? (int) (partitions + 1) * Long.BYTES : 0);
+    this.offsets = new long[partitions > 0 ? (int) partitions + 1 : 0];
+    ByteBuffer bytes = ByteBuffer.allocate(offsets.length * Long.BYTES);
     try (OpenFile index = output.openIndex()) {
-      index.readUpTo((long) firstPartition * Long.BYTES + offsets.capacity(), offsets);
+      index.readUpTo((long) firstPartition * Long.BYTES + bytes.capacity(), bytes);
     }
+    bytes.flip().asLongBuffer().get(offsets);
   }
 
   /** The number of the page that says where the block starts. */
@@ -45,10 +47,10 @@ final class IndexPage {
 
   /** Where that partition starts in the data file, and the one before it ends. */
   long offset(int partition) {
-    return offsets.getLong((partition - firstPartition) * Long.BYTES);
+    return offsets[partition - firstPartition];
   }
 
   int weight() {
-    return OVERHEAD_BYTES + offsets.capacity();
+    return OVERHEAD_BYTES + offsets.length * Long.BYTES;
   }
 }

@@ -19,6 +19,11 @@ final class MapOutput {
   private final Stamp index;
   private final Stamp data;
   private final int version;
+
+  // Copies from the stamps, each of which would cost a cache miss for every block.
+  private final long partitions;
+  private final long dataBytes;
+
   private volatile long checkedAt;
 
   MapOutput(ShuffleFiles.Locator locator, int shuffleId, long mapId, long now) throws IOException {
@@ -27,6 +32,8 @@ final class MapOutput {
     this.index = Stamp.of(indexFile);
     this.data = Stamp.of(dataFile);
     this.version = Objects.hash(index, data);
+    this.partitions = Math.max(0, index.size() / Long.BYTES - 1);
+    this.dataBytes = data.size();
     this.checkedAt = now;
   }
 
@@ -35,7 +42,7 @@ final class MapOutput {
   }
 
   long partitions() {
-    return Math.max(0, index.size() / Long.BYTES - 1);
+    return partitions;
   }
 
   boolean isSameAs(MapOutput other) {
@@ -65,19 +72,24 @@ final class MapOutput {
     }
   }
 
-  /** Checks a block's offsets, as the index gives them, against the data file. */
+  /** Whether a block's offsets, as the index gives them, fit the data file. */
+  boolean hasBytes(long start, long end) {
+    // A map task that wrote nothing may have no data file.
+    return start >= 0 && start <= end && (start == end || end <= dataBytes);
+  }
+
   void requireBytes(long start, long end) throws IOException {
+    if (hasBytes(start, end)) {
+      return;
+    }
     if (start < 0 || end < start) {
       throw new IOException(
           "%s is corrupt: the block runs from %d to %d".formatted(indexFile, start, end));
     }
-    // A map task that wrote nothing may have no data file.
-    if (end > start && end > data.size()) {
-      throw data.size() < 0
-          ? new NoSuchFileException(dataFile.toString())
-          : new EOFException(
-              "%s has %d bytes, and the block ends at %d".formatted(dataFile, data.size(), end));
-    }
+    throw dataBytes < 0
+        ? new NoSuchFileException(dataFile.toString())
+        : new EOFException(
+            "%s has %d bytes, and the block ends at %d".formatted(dataFile, dataBytes, end));
   }
 
   /** Opens the index file, unless another has taken its place. */

@@ -42,7 +42,16 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
     }
   }
 
-  private record PageKey(MapKey map, int number) {}
+  /** Flat, since a key within a key costs each look-up one more cache miss. */
+  private record PageKey(int shuffleId, long mapId, int number) {
+    PageKey(MapKey map, int number) {
+      this(map.shuffleId(), map.mapId(), number);
+    }
+
+    MapKey map() {
+      return new MapKey(shuffleId, mapId);
+    }
+  }
 
   /** Where a block lies in a data file. */
   private record Span(MapOutput output, long start, long end) {
@@ -86,7 +95,7 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
 
   @Override
   public void read(SliceRequest slice, ByteBuffer target) throws IOException {
-    Span span = locate(slice.block());
+    Span span = locateAgain(slice.block());
     long end = span.startOf(slice) + slice.length();
     files.use(
         MapKey.of(slice.block()),
@@ -100,7 +109,7 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
 
   /** The slice, in its version of the file. Only a thread that nobody interrupts may touch it. */
   Part.InFile lend(SliceRequest slice) throws IOException {
-    Span span = locate(slice.block());
+    Span span = locateAgain(slice.block());
     long start = span.startOf(slice);
     return files.use(
         MapKey.of(slice.block()), SENDING, span.output(), file -> file.lend(start, slice.length()));
@@ -112,7 +121,6 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
     if (span == null) {
       return null;
     }
-    span.output().requireBytes(span.start(), span.end());
     OpenFile file = files.peek(MapKey.of(slice.block()), SENDING, span.output());
     return file == null ? null : file.lend(span.startOf(slice), slice.length());
   }
@@ -148,6 +156,12 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
     files.closeAll(maps);
   }
 
+  /** The block has been described, so the cache has counted this use already. */
+  private Span locateAgain(BlockId block) throws IOException {
+    Span span = locateAtOnce(block);
+    return span != null ? span : locate(block);
+  }
+
   private @Nullable Span locateAtOnce(BlockId block) {
     int number = IndexPage.firstOf(block);
     IndexPage page = pages.peek(new PageKey(MapKey.of(block), number));
@@ -159,7 +173,7 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
     }
     long start = page.offset(block.startReduce());
     long end = page.offset(block.endReduce());
-    return end < start ? null : new Span(page.output(), start, end);
+    return page.output().hasBytes(start, end) ? new Span(page.output(), start, end) : null;
   }
 
   private Span locate(BlockId block) throws IOException {

@@ -32,6 +32,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.mockito.Mockito;
 
@@ -235,6 +236,19 @@ class ShuffleFilesTest {
         locator.indexFile(0, 0), ByteBuffer.allocate(24).putLong(0).putLong(4).putLong(2).array());
 
     assertThatThrownBy(() -> files.describe(SECOND)).hasMessageContaining("corrupt");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"4, 2, corrupt", "-1, 2, corrupt", "2, 6, the block ends at 6"})
+  void offsetsFromACachedIndexAreCheckedToo(long start, long end, String why) throws IOException {
+    write(0, "ab", "cde");
+    ByteBuffer index = ByteBuffer.allocate(32).putLong(0).putLong(2).putLong(start).putLong(end);
+    Files.write(locator.indexFile(0, 0), index.array());
+    int version = files.describe(BlockId.of(0, 0, 0)).version();
+    SliceRequest slice = new SliceRequest(BlockId.of(0, 0, 2), version, 0, 1);
+
+    assertThatThrownBy(() -> files.read(slice, ByteBuffer.allocate(1))).hasMessageContaining(why);
+    assertThatThrownBy(() -> files.lend(slice)).hasMessageContaining(why);
   }
 
   @ParameterizedTest
