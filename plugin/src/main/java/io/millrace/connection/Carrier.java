@@ -13,6 +13,9 @@ public enum Carrier {
       Counter.NETTY_CARRIER_CONNECTIONS_OPENED,
       Counter.NETTY_CARRIER_CONNECTIONS_FAILED);
 
+  /** Over TCP, the Netty carrier is the faster from blocks of this size: see docs/benchmarks.md. */
+  public static final int CHANGEOVER_BYTES = 8 * 1024;
+
   final Counter opened;
   final Counter failed;
   private final String words;

@@ -59,6 +59,12 @@ final class FabricSession extends Session {
     return false;
   }
 
+  /** All that the reader may ask for, since a rendezvous holds its window for a round trip. */
+  @Override
+  public int mostWindows() {
+    return LaneType.TRANSFER.width();
+  }
+
   @Override
   public void reply(long requestId, Window window, Packed packed, Completion done) {
     unanswered--;

@@ -58,6 +58,15 @@ final class RpcSession extends Session {
     return sendsFiles;
   }
 
+  /**
+   * One is sent while two are read, and the socket's buffer covers the round trip. More reads only
+   * end together, and keep the sending thread from a core until then.
+   */
+  @Override
+  public int mostWindows() {
+    return 3;
+  }
+
   @Override
   public void reply(long requestId, Message message) {
     send(

@@ -32,6 +32,9 @@ public abstract sealed class Session permits FabricSession, RpcSession {
   /** Whether a reply may have parts in files. If not, it is one part, at its window's start. */
   public abstract boolean sendsFiles();
 
+  /** How many of its replies may be read or sent at once. */
+  public abstract int mostWindows();
+
   public abstract void reply(long requestId, Message message);
 
   /** The caller must not touch the window until {@code done}. The parts' files get closed. */

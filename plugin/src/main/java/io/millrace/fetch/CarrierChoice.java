@@ -8,7 +8,6 @@ import io.millrace.connection.ConnectionManager;
 import io.millrace.metrics.Counter;
 import io.millrace.metrics.Metrics;
 import io.millrace.wire.Cause;
-import io.millrace.wire.Limits;
 import io.millrace.wire.Message.Failure;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -23,9 +22,6 @@ import org.jspecify.annotations.Nullable;
  * leaves the rest of the fetch to the other.
  */
 final class CarrierChoice {
-  /** The two carriers cost the same near this size: see "Transport" in docs/benchmarks.md. */
-  private static final int LARGE_BLOCK = Limits.FILE_SLICE_BYTES;
-
   /** These lie with the block or the peer, so the other carrier would meet them too. */
   private static final Set<Cause> FINAL =
       EnumSet.of(
@@ -53,7 +49,7 @@ final class CarrierChoice {
   /** The connection for a window that starts in a block of this length. */
   Connection forBlockOf(long length) {
     Connection first = left.values().iterator().next().connectionTo(peer);
-    if (length >= LARGE_BLOCK && left.size() > 1 && first.isUcxOverTcp()) {
+    if (length >= Carrier.CHANGEOVER_BYTES && left.size() > 1 && first.isUcxOverTcp()) {
       Connection netty = requireNonNull(left.get(Carrier.NETTY)).connectionTo(peer);
       Failure failure = netty.failure();
       if (failure != null) {

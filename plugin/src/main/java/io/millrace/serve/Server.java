@@ -123,16 +123,12 @@ public final class Server implements Session.Handler {
             reads,
             () -> packer.fill(job.request(), window.bytes(), sendsFiles),
             Packer.Refused::new,
-            (Packer.Result result) -> {
-              send(job, window, result);
-              startJobs();
-            });
+            (Packer.Result result) -> send(job, window, result));
       }
     }
   }
 
   private void send(Turns.Job job, Window window, Packer.Result result) {
-    turns.onRead(job);
     if (result instanceof Packer.Filled filled) {
       job.session().reply(job.requestId(), window, filled.packed(), sent -> finish(job, window));
     } else {

@@ -17,15 +17,11 @@ import org.jspecify.annotations.Nullable;
  * another only while half the pool is free, so stalled readers cannot pin what the others need.
  */
 final class Turns {
-  /** Two keep a disk busy. More only end together, and leave the socket idle until then. */
-  private static final int LONG_READS_FOR_A_READER = 2;
-
   /** A request that waits for a window. */
   record Job(Session session, long requestId, Message.Request request) {}
 
   private final Map<Session, Queue<Job>> waiting = new LinkedHashMap<>();
   private final Map<Session, Integer> held = new HashMap<>();
-  private final Map<Session, Integer> longReads = new HashMap<>();
   private final WindowPool pool;
 
   Turns(WindowPool pool) {
@@ -44,7 +40,7 @@ final class Turns {
     boolean plenty = pool.available() > pool.capacity() / 2;
     Session session =
         waiting.keySet().stream()
-            .filter(each -> (plenty || !held.containsKey(each)) && !waitsForReads(each))
+            .filter(each -> windowsOf(each) < (plenty ? each.mostWindows() : 1))
             .findFirst()
             .orElse(null);
     if (session == null) {
@@ -57,21 +53,11 @@ final class Turns {
       waiting.put(session, jobs);
     }
     held.merge(session, 1, Integer::sum);
-    if (isLongRead(job)) {
-      longReads.merge(session, 1, Integer::sum);
-    }
     return job;
   }
 
-  /** The job is done with the disk. It holds its window until {@link #finish}. */
-  void onRead(Job job) {
-    if (isLongRead(job)) {
-      countDown(longReads, job.session());
-    }
-  }
-
   void finish(Job job) {
-    countDown(held, job.session());
+    held.computeIfPresent(job.session(), (same, count) -> count == 1 ? null : count - 1);
   }
 
   void forget(Session session) {
@@ -80,20 +66,5 @@ final class Turns {
 
   int windowsOf(Session session) {
     return held.getOrDefault(session, 0);
-  }
-
-  private boolean waitsForReads(Session session) {
-    return longReads.getOrDefault(session, 0) >= LONG_READS_FOR_A_READER
-        && isLongRead(requireNonNull(waiting.get(session)).element());
-  }
-
-  private boolean isLongRead(Job job) {
-    return job.session().sendsFiles()
-        && job.request() instanceof Message.TransferRequest transfer
-        && 2 * transfer.bytes() >= (long) pool.windowSize() * transfer.slices().size();
-  }
-
-  private static void countDown(Map<Session, Integer> counts, Session session) {
-    counts.computeIfPresent(session, (same, count) -> count == 1 ? null : count - 1);
   }
 }

@@ -4,10 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.connection.Session;
 import io.millrace.memory.WindowPool;
-import io.millrace.wire.BlockId;
 import io.millrace.wire.Message;
-import io.millrace.wire.SliceRequest;
-import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -16,8 +13,6 @@ import org.junit.jupiter.api.Test;
 import org.mockito.Mockito;
 
 class TurnsTest {
-  private static final int WINDOW = 1 << 20;
-
   private final WindowPool pool = Mockito.mock(WindowPool.class);
   private final Turns turns = new Turns(pool);
 
@@ -25,51 +20,44 @@ class TurnsTest {
   void windowsArePlenty() {
     Mockito.when(pool.available()).thenReturn(20);
     Mockito.when(pool.capacity()).thenReturn(20);
-    Mockito.when(pool.windowSize()).thenReturn(WINDOW);
   }
 
   @Test
-  void aThirdLongReadWaitsForTheDiskAndNotForASend() {
-    ask(reader(true), WINDOW / 2);
+  void aReaderAtItsLimitWaitsForOneOfItsOwnReplies() {
+    askFourTimes(2);
 
     List<Turns.Job> first = start();
     assertThat(first).extracting(Turns.Job::requestId).containsExactly(0L, 1L);
-    turns.onRead(first.get(0));
+    turns.finish(first.get(0));
     assertThat(start()).extracting(Turns.Job::requestId).containsExactly(2L);
   }
 
   @Test
-  void oneReadersLongReadsHoldBackNoOtherReader() {
-    ask(reader(true), WINDOW / 2);
+  void aReaderAtItsLimitHoldsBackNoOther() {
+    askFourTimes(2);
     start();
-    Session other = reader(true);
-    ask(other, WINDOW / 2);
+    Session other = askFourTimes(3);
 
-    assertThat(start()).extracting(Turns.Job::session).containsExactly(other, other);
+    assertThat(start()).extracting(Turns.Job::session).containsExactly(other, other, other);
   }
 
   @Test
-  void shorterSlicesAndPackedOnesAreReadAllAtOnce() {
-    ask(reader(true), WINDOW / 2 - 1);
-    ask(reader(false), WINDOW / 2);
+  void whenWindowsAreScarceEachReaderGetsOne() {
+    Mockito.when(pool.available()).thenReturn(10);
+    Session first = askFourTimes(3);
+    Session second = askFourTimes(3);
 
-    assertThat(start()).hasSize(2 * 4);
+    assertThat(start()).extracting(Turns.Job::session).containsExactly(first, second);
   }
 
-  private static Session reader(boolean sendsFiles) {
+  private Session askFourTimes(int mostWindows) {
     // A sealed class cannot be mocked, and its kinds are not public.
-    Session session = (Session) Mockito.mock(Session.class.getPermittedSubclasses()[0]);
-    Mockito.when(session.sendsFiles()).thenReturn(sendsFiles);
-    return session;
-  }
-
-  /** Four requests of two slices each. */
-  private void ask(Session reader, int sliceBytes) {
-    SliceRequest slice = new SliceRequest(BlockId.of(0, 0, 0), 0, 0, sliceBytes);
+    Session reader = (Session) Mockito.mock(Session.class.getPermittedSubclasses()[0]);
+    Mockito.when(reader.mostWindows()).thenReturn(mostWindows);
     for (int id = 0; id < 4; id++) {
-      turns.add(
-          new Turns.Job(reader, id, new Message.TransferRequest(Collections.nCopies(2, slice))));
+      turns.add(new Turns.Job(reader, id, new Message.TransferRequest(List.of())));
     }
+    return reader;
   }
 
   private List<Turns.Job> start() {

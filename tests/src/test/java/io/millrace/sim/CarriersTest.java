@@ -16,9 +16,12 @@ import io.millrace.wire.Cause;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.EnumSet;
+import java.util.IntSummaryStatistics;
 import java.util.List;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.mockito.Mockito;
 
@@ -41,13 +44,13 @@ class CarriersTest {
   }
 
   @Test
-  void theRuleChangesOverAt24KiB() {
+  void theRuleChangesOverAt8KiB() {
     start("server", Carrier.values());
     read(LARGE);
 
-    assertThat(read(PatternBlocks.blocks(100, (24 << 10) - 1)).netty()).isZero();
+    assertThat(read(PatternBlocks.blocks(100, (8 << 10) - 1)).netty()).isZero();
     // With no estimate of the lengths, the first window takes UCX.
-    assertThat(read(PatternBlocks.blocks(100, 24 << 10)).netty()).isGreaterThan(98 * (24 << 10));
+    assertThat(read(PatternBlocks.blocks(100, 8 << 10)).netty()).isGreaterThan(98 * (8 << 10));
   }
 
   @ParameterizedTest
@@ -122,6 +125,29 @@ class CarriersTest {
 
     assertThat(roomy.count(Counter.WINDOWS_RECEIVED)).isBetween(50L, 60L);
     cluster.assertSettled();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"NETTY, 3", "UCX, 8"})
+  void oneReaderHoldsSoManyOfAServersWindows(Carrier carrier, int most) {
+    Consumer<PeerSpec> roomy =
+        spec -> {
+          spec.carriers = EnumSet.of(carrier);
+          spec.windows = 64;
+        };
+    SimPeer server = cluster.start("server", roomy);
+    Reading reading = cluster.start("roomy", roomy).read("server", LARGE);
+    IntSummaryStatistics held = new IntSummaryStatistics();
+
+    cluster.world.runUntil(
+        () -> {
+          server.state().readers().forEach(each -> held.accept(each.windows()));
+          return reading.bytes() == 200L * PeerSpec.WINDOW;
+        },
+        Cluster.PATIENCE);
+
+    assertThat(held.getMax()).isEqualTo(most);
+    assertThat(cluster.finish(reading)).isEqualTo(new Outcome.Done());
   }
 
   @Test

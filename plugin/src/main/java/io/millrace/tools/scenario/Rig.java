@@ -1,5 +1,6 @@
 package io.millrace.tools.scenario;
 
+import io.millrace.connection.Carrier;
 import io.millrace.tools.options.Console;
 import io.millrace.tools.path.DataPath;
 import io.millrace.tools.path.Shape;
@@ -27,7 +28,12 @@ public final class Rig {
         throws IOException, InterruptedException;
   }
 
-  private record Code(Scenario scenario, boolean largeBlocks) {}
+  /** Sizes that are alike in these run the same code. */
+  private record Code(Scenario scenario, boolean leavesUcx, boolean sendsFiles) {
+    Code(Scenario scenario, int size) {
+      this(scenario, size >= Carrier.CHANGEOVER_BYTES, size >= Limits.FILE_SLICE_BYTES);
+    }
+  }
 
   final Options options;
   final List<DataPath> paths;
@@ -95,8 +101,8 @@ public final class Rig {
       for (DataPath path : paths) {
         contestants.add(entry.enter(path, shuffle, readers));
       }
-      // The first small and the first large size of a scenario also have their code compiled.
-      Code code = new Code(scenario, shape.blockBytes() >= Limits.FILE_SLICE_BYTES);
+      // The first size to run some code also has it compiled.
+      Code code = new Code(scenario, shape.blockBytes());
       Duration warmUp = options.warmUp.multipliedBy(warmed.add(code) ? 4 : 1);
       measure(scenario.name(), shape.blockBytes(), contestants, warmUp);
     }
