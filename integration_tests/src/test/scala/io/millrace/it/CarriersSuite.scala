@@ -21,7 +21,7 @@ class CarriersSuite extends SparkSuite {
     val run = read(large)
     assertAllOverTheNettyCarrier(run)
     assert(run.counted(SENDFILE_BYTES_SENT) > run.read(_.remoteBytesRead) * 0.99)
-    assertAllOverUcx(read(new Shuffle(shared(), Seq("0"), maps = 20, rowsPerBlock = 8)))
+    assertAllOverUcx(read(new Shuffle(shared(), Seq("0"), maps = 20, rowsPerBlock = 4)))
     assert(shared().executors.map(shared().log).flatMap(warnings).isEmpty)
     awaitFullPools(shared())
   }

@@ -18,7 +18,7 @@ class MixedClusterSuite extends SparkSuite {
   })
 
   private def read(writers: Seq[String], reader: String): Run[Seq[Int]] = {
-    val shuffle = new Shuffle(mixed(), writers, maps = 4, partitions = 3, rowsPerBlock = 16)
+    val shuffle = new Shuffle(mixed(), writers, maps = 4, partitions = 3, rowsPerBlock = 4)
     val run = mixed().observe(shuffle.readOn(reader))
     assertRight(run.result, shuffle)
     run
