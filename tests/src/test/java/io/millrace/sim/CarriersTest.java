@@ -18,7 +18,6 @@ import java.time.Duration;
 import java.util.EnumSet;
 import java.util.IntSummaryStatistics;
 import java.util.List;
-import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -112,13 +111,7 @@ class CarriersTest {
 
   @Test
   void slicesThatLeaveFromFilesAreAskedForSeveralWindowsAtATime() {
-    SimPeer roomy =
-        cluster.start(
-            "roomy",
-            spec -> {
-              spec.carriers = EnumSet.of(Carrier.NETTY);
-              spec.windows = 64;
-            });
+    SimPeer roomy = startRoomy("roomy", Carrier.NETTY);
     start("server", Carrier.NETTY);
 
     assertThat(cluster.finish(roomy.read("server", LARGE))).isEqualTo(new Outcome.Done());
@@ -130,13 +123,8 @@ class CarriersTest {
   @ParameterizedTest
   @CsvSource({"NETTY, 3", "UCX, 8"})
   void oneReaderHoldsSoManyOfAServersWindows(Carrier carrier, int most) {
-    Consumer<PeerSpec> roomy =
-        spec -> {
-          spec.carriers = EnumSet.of(carrier);
-          spec.windows = 64;
-        };
-    SimPeer server = cluster.start("server", roomy);
-    Reading reading = cluster.start("roomy", roomy).read("server", LARGE);
+    SimPeer server = startRoomy("server", carrier);
+    Reading reading = startRoomy("roomy", carrier).read("server", LARGE);
     IntSummaryStatistics held = new IntSummaryStatistics();
 
     cluster.world.runUntil(
@@ -216,6 +204,15 @@ class CarriersTest {
     Bytes before = received();
     assertThat(cluster.finish(reader.read("server", blocks))).isEqualTo(new Outcome.Done());
     return received().since(before);
+  }
+
+  private SimPeer startRoomy(String name, Carrier carrier) {
+    return cluster.start(
+        name,
+        spec -> {
+          spec.carriers = EnumSet.of(carrier);
+          spec.windows = 64;
+        });
   }
 
   private SimPeer start(String name, Carrier... carriers) {

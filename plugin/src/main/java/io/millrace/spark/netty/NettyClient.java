@@ -90,8 +90,10 @@ final class NettyClient implements RpcClient {
     @Override
     public void onSuccess(int chunk, ManagedBuffer body) {
       try {
+        Channel channel = connected.join().getChannel();
+        Reads.onReply(channel);
         if (buffers != null) {
-          buffers.onReply(connected.join().getChannel(), body.size());
+          buffers.onReply(channel, body.size());
         }
         // This keeps the buffers. nioByteBuffer() would copy them into one.
         ByteBuf bytes = (ByteBuf) body.convertToNetty();

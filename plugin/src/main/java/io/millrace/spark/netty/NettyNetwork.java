@@ -65,7 +65,7 @@ public final class NettyNetwork implements RpcNetwork, AutoCloseable {
     onAccept.add(0, new SendBuffers(settings.transport()));
     server = listenOnOneOf(ports, onAccept);
     List<TransportClientBootstrap> onConnect = new ArrayList<>(settings.clientBootstraps());
-    onConnect.add(0, ReceiveBuffers::allowLargeReads);
+    onConnect.add(0, (client, channel) -> Reads.install(channel, encrypted));
     clients = context.createClientFactory(onConnect);
   }
 

@@ -2,9 +2,7 @@ package io.millrace.spark.netty;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.PooledByteBufAllocator;
-import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
-import org.apache.spark.network.client.TransportClient;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,11 +10,7 @@ import org.jspecify.annotations.Nullable;
  * new ones, which takes a tenth of a fetch's processor time. This one keeps its first chunk.
  */
 final class ReceiveBuffers implements AutoCloseable {
-  /**
-   * Netty's own limit of 64 KiB would cut half of a codec's frames in two, at the cost of a copy.
-   */
-  private static final int LARGEST_READ = 256 * 1024;
-
+  private static final int LARGE_REPLY = 256 * 1024;
   private static final int PAGE_BYTES = 8192;
 
   /** A chunk has two to the power of this many pages, and so 32 MiB. */
@@ -29,7 +23,7 @@ final class ReceiveBuffers implements AutoCloseable {
 
   /** Moves a channel here at its first large reply, unless Spark's settings keep it on the heap. */
   void onReply(Channel channel, long bytes) {
-    if (bytes >= LARGEST_READ
+    if (bytes >= LARGE_REPLY
         && !pool.equals(channel.alloc())
         && channel.alloc().isDirectBufferPooled()) {
       adopt(channel);
@@ -47,13 +41,6 @@ final class ReceiveBuffers implements AutoCloseable {
     if (usable) {
       channel.config().setAllocator(pool);
     }
-  }
-
-  /** A bootstrap, since a channel settles this at its first read. */
-  static void allowLargeReads(TransportClient unused, Channel channel) {
-    channel
-        .config()
-        .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(64, 2048, LARGEST_READ));
   }
 
   @Override

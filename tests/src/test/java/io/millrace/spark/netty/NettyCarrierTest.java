@@ -20,6 +20,7 @@ import io.millrace.testing.Verifier;
 import io.millrace.transport.Transport;
 import io.millrace.wire.BlockId;
 import io.millrace.wire.Cause;
+import io.netty.buffer.UnpooledByteBufAllocator;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.spark.network.client.TransportClientBootstrap;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -108,6 +110,24 @@ class NettyCarrierTest {
           return openFiles() == 0;
         });
     Loopback.awaitFullPool(server);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"NIO", "EPOLL"})
+  void anIdleConnectionHoldsNoBuffer(String mode) throws Exception {
+    UnpooledByteBufAllocator memory = new UnpooledByteBufAllocator(true);
+    TransportClientBootstrap counted = (client, channel) -> channel.config().setAllocator(memory);
+    NettySettings settings =
+        new NettySettings(
+            Netty.conf(Map.of("spark.shuffle.io.mode", mode)), List.of(), List.of(counted));
+    start("server", settings);
+    Transport reader = start("reader", settings);
+
+    // Twice, since a reply may happen to end with its buffer.
+    for (List<BlockId> blocks : List.of(mixed(), LARGE.ids())) {
+      Verifier.fetchAll(reader, "server", blocks);
+      Await.until("no buffer is held", () -> memory.metric().usedDirectMemory() == 0);
+    }
   }
 
   @Test
