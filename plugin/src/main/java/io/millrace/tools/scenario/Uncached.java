@@ -29,22 +29,28 @@ record Uncached(DataPath.Reader reader, ServerProcess server, Shuffle shuffle)
     }
   }
 
-  /** Reads the whole shuffle once for each eviction. */
   @Override
   public List<Measure.Value> run(Duration duration) throws IOException, InterruptedException {
+    // Not counted: a hypervisor may have taken back this path's pages while another path ran.
+    pass();
     long deadline = System.nanoTime() + duration.toNanos();
     long bytes = 0;
     long nanos = 0;
     do {
-      evict();
-      long start = System.nanoTime();
-      for (Task task : shuffle.tasks()) {
-        task.run(reader);
-        bytes += task.bytes();
-      }
-      nanos += System.nanoTime() - start;
+      nanos += pass();
+      bytes += shuffle.tasks().stream().mapToLong(Task::bytes).sum();
     } while (System.nanoTime() - deadline < 0);
     return List.of(Measure.throughput(bytes, nanos));
+  }
+
+  /** Evicts the whole shuffle, reads it once, and returns the nanoseconds of the reading. */
+  private long pass() throws IOException, InterruptedException {
+    evict();
+    long start = System.nanoTime();
+    for (Task task : shuffle.tasks()) {
+      task.run(reader);
+    }
+    return System.nanoTime() - start;
   }
 
   private void evict() throws IOException, InterruptedException {
