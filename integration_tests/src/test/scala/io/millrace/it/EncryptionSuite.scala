@@ -57,17 +57,17 @@ class EncryptionSuite extends AnyFunSuite {
     assert(!showsTheRows("spark.authenticate.enableSaslEncryption" -> "true"))
   }
 
-  if (SparkInternals.isAtLeast(4, 0)) test("under TLS they cannot") {
-    val store = keyStore(Cluster.newDirectory()).toString
-    val tls = Seq(
-      "enabled" -> "true",
-      "keyStore" -> store,
-      "trustStore" -> store,
-      "keyStorePassword" -> "password",
-      "keyPassword" -> "password",
-      "trustStorePassword" -> "password"
-    )
-    assert(!showsTheRows(tls.map { case (key, value) => s"spark.ssl.rpc.$key" -> value }: _*))
+  if (SparkInternals.isAtLeast(4, 0)) {
+    test("under TLS they cannot") {
+      assert(!showsTheRows(tls(): _*))
+    }
+
+    test("under TLS, a client with the certificates but not the secret gets nothing") {
+      val member = (authentication ++ tls()).toMap
+      assert(Visit.isLetIn(member, member))
+      assert(!Visit.isLetIn(member, member.updated("spark.authenticate.secret", "a guess")))
+      assert(!Visit.isLetIn(member, member.updated("spark.authenticate", "false")))
+    }
   }
 
   // In earlier releases this cipher drops all but a connection's first message, so no job runs.
@@ -76,6 +76,18 @@ class EncryptionSuite extends AnyFunSuite {
       val gcm = "spark.network.crypto.cipher" -> "AES/GCM/NoPadding"
       assert(!showsTheRows("spark.network.crypto.enabled" -> "true", gcm))
     }
+
+  private def tls(): Seq[(String, String)] = {
+    val store = keyStore(Cluster.newDirectory()).toString
+    Seq(
+      "enabled" -> "true",
+      "keyStore" -> store,
+      "trustStore" -> store,
+      "keyStorePassword" -> "password",
+      "keyPassword" -> "password",
+      "trustStorePassword" -> "password"
+    ).map { case (key, value) => s"spark.ssl.rpc.$key" -> value }
+  }
 
   private def keyStore(directory: Path): Path = {
     val keytool = s"${sys.props("java.home")}/bin/keytool"
