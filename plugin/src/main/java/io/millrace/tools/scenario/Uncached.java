@@ -16,6 +16,9 @@ record Uncached(DataPath.Reader reader, ServerProcess server, Shuffle shuffle)
   private static final String EVICT =
       "sync \"$@\" && for file; do dd if=\"$file\" iflag=nocache count=0 status=none || exit; done";
 
+  /** Without a sample's first pass, which follows another path's turn and can be slower. */
+  private static final Measure LATER_PASSES = new Measure("later-passes", Measure.Unit.MB_PER_S);
+
   static void run(Rig rig) throws IOException, InterruptedException {
     for (int size : rig.options.sizes) {
       rig.compare(
@@ -31,16 +34,18 @@ record Uncached(DataPath.Reader reader, ServerProcess server, Shuffle shuffle)
 
   @Override
   public List<Measure.Value> run(Duration duration) throws IOException, InterruptedException {
-    // Not counted: a hypervisor may have taken back this path's pages while another path ran.
-    pass();
     long deadline = System.nanoTime() + duration.toNanos();
-    long bytes = 0;
-    long nanos = 0;
+    long first = pass();
+    long later = 0;
+    int laterPasses = 0;
     do {
-      nanos += pass();
-      bytes += shuffle.tasks().stream().mapToLong(Task::bytes).sum();
+      later += pass();
+      laterPasses++;
     } while (System.nanoTime() - deadline < 0);
-    return List.of(Measure.throughput(bytes, nanos));
+    long bytes = shuffle.tasks().stream().mapToLong(Task::bytes).sum();
+    return List.of(
+        Measure.throughput(bytes * (1 + laterPasses), first + later),
+        new Measure.Value(LATER_PASSES, Measure.throughput(bytes * laterPasses, later).amount()));
   }
 
   /** Evicts the whole shuffle, reads it once, and returns the nanoseconds of the reading. */
