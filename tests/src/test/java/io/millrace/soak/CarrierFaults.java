@@ -32,6 +32,9 @@ final class CarrierFaults implements AutoCloseable {
   private static final Blocks SMALL = new Blocks(1001, 3000, 3_000);
   private static final Blocks LARGE = new Blocks(1001, 2, 20_000_000);
 
+  /** A pool starts a thread for each task until it is full. Later, that would look like a leak. */
+  private static final int LARGEST_POOL = 4;
+
   final PeerProcess server;
   final PeerProcess both;
   final PeerProcess nettyOnly;
@@ -57,7 +60,9 @@ final class CarrierFaults implements AutoCloseable {
             .onNearHost(Cluster.SHORT_TIMEOUT, "carrier=netty")
             .withNetty()
             .start("netty-only", server);
-    recover();
+    for (int i = 0; i < LARGEST_POOL; i++) {
+      recover();
+    }
   }
 
   /** Deals each kind once in every round, in a random order. */
