@@ -3,10 +3,12 @@ package io.millrace.soak;
 import static io.millrace.testing.PeerProcess.DONE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.config.Settings;
 import io.millrace.metrics.Counter;
 import io.millrace.serve.ShuffleFiles;
 import io.millrace.testing.Await;
 import io.millrace.testing.Blocks;
+import io.millrace.testing.Loopback;
 import io.millrace.testing.PeerProcess;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -33,7 +35,7 @@ final class CarrierFaults implements AutoCloseable {
   private static final Blocks LARGE = new Blocks(1001, 2, 20_000_000);
 
   /** A pool starts a thread for each task until it is full. Later, that would look like a leak. */
-  private static final int LARGEST_POOL = 4;
+  private static final long LARGEST_POOL = Loopback.settings().get(Settings.IO_THREADS);
 
   final PeerProcess server;
   final PeerProcess both;
@@ -60,7 +62,7 @@ final class CarrierFaults implements AutoCloseable {
             .onNearHost(Cluster.SHORT_TIMEOUT, "carrier=netty")
             .withNetty()
             .start("netty-only", server);
-    for (int i = 0; i < LARGEST_POOL; i++) {
+    for (long i = 0; i < LARGEST_POOL; i++) {
       recover();
     }
   }
