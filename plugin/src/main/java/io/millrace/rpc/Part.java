@@ -2,6 +2,7 @@ package io.millrace.rpc;
 
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Path;
 
 /** Some bytes of a reply. */
 public sealed interface Part {
@@ -20,8 +21,11 @@ public sealed interface Part {
   /**
    * Parts share their file. It stays open until this one is discarded, since a send must not meet a
    * descriptor that was reused.
+   *
+   * @param path not for sending, since another version may have taken that name
    */
-  record InFile(FileChannel file, long offset, int length, Runnable release) implements Part {
+  record InFile(Path path, FileChannel file, long offset, int length, Runnable release)
+      implements Part {
     @Override
     public void discard() {
       release.run();

@@ -110,7 +110,7 @@ final class MapOutput {
     FileChannel channel = FileChannel.open(file);
     try {
       stamp.requireOf(file);
-      return new OpenFile(channel, stamp);
+      return new OpenFile(file, channel, stamp);
     } catch (IOException e) {
       channel.close();
       throw e;

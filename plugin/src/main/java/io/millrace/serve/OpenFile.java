@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,7 @@ final class OpenFile implements Closeable {
   /** Bytes of the file, which never change once they are here. */
   private record Ahead(long start, ByteBuffer bytes) {}
 
+  private final Path path;
   private final FileChannel channel;
   private final Stamp stamp;
   private final AtomicInteger holders = new AtomicInteger(1);
@@ -31,7 +33,8 @@ final class OpenFile implements Closeable {
   private volatile Ahead last = new Ahead(0, ByteBuffer.allocate(0));
   private volatile long lastEnd = Long.MAX_VALUE;
 
-  OpenFile(FileChannel channel, Stamp stamp) {
+  OpenFile(Path path, FileChannel channel, Stamp stamp) {
+    this.path = path;
     this.channel = channel;
     this.stamp = stamp;
   }
@@ -69,7 +72,7 @@ final class OpenFile implements Closeable {
       throw new ClosedChannelException();
     }
     AtomicBoolean held = new AtomicBoolean(true);
-    return new Part.InFile(channel, start, length, () -> letGo(held));
+    return new Part.InFile(path, channel, start, length, () -> letGo(held));
   }
 
   /** Those bytes, if they have been read ahead. */

@@ -65,10 +65,17 @@ final class PageCache {
     return toLoad.getAndUpdate(left -> Math.max(0, left - 1)) > 0;
   }
 
+  /**
+   * Opens each file anew, as Spark does. For one that stays open, Linux comes to read ahead into
+   * large runs of memory only. A virtual machine gives free runs back to its host, and is then slow
+   * to touch them.
+   */
   private static void readAll(List<Part.InFile> parts) throws IOException {
     try (FileChannel nowhere = FileChannel.open(NOWHERE, WRITE)) {
       for (Part.InFile part : parts) {
-        part.file().transferTo(part.offset(), part.length(), nowhere);
+        try (FileChannel anew = FileChannel.open(part.path())) {
+          anew.transferTo(part.offset(), part.length(), nowhere);
+        }
       }
     }
   }

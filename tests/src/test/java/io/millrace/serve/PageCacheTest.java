@@ -3,41 +3,75 @@ package io.millrace.serve;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.rpc.Part;
+import io.millrace.testing.ThreadIo;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.mockito.Mockito;
 
 class PageCacheTest {
-  private final FileChannel file = Mockito.mock(FileChannel.class);
-  private final List<Part> reply =
-      List.of(
-          new Part.InFile(file, 100, 50_000, () -> {}),
-          new Part.InFile(file, 90_000, 60_000, () -> {}));
+  private static final int PART_BYTES = 1 << 20;
+  private static final long SLOW = 200_000;
+  private static final long QUICK = 1000;
+
+  @TempDir Path directory;
+  private final FileChannel shared = Mockito.mock(FileChannel.class);
+  private Path path;
   private long now;
-  private long nanosForARead = 1000;
+  private long nanosForARead = QUICK;
   private final PageCache cache = new PageCache(() -> now += nanosForARead);
+
+  @BeforeEach
+  void write() throws IOException {
+    path = Files.write(directory.resolve("data"), new byte[3 * PART_BYTES]);
+  }
 
   @Test
   void loadsPartsOnlyForAWhileAfterAReadHasWaited() throws IOException {
-    cache.load(reply);
-    assertThat(loads()).isZero();
+    assertThat(partsLoaded()).isZero();
 
-    nanosForARead = 200_000;
-    cache.load(reply);
-    Mockito.verify(file).transferTo(Mockito.eq(90_000L), Mockito.eq(60_000L), Mockito.any());
+    nanosForARead = SLOW;
+    assertThat(partsLoaded()).isEqualTo(2);
 
-    nanosForARead = 1000;
+    nanosForARead = QUICK;
+    long later = 0;
     for (int i = 0; i < 100; i++) {
-      cache.load(reply);
+      later += partsLoaded();
     }
-    assertThat(loads()).isEqualTo(2 * 32);
+    assertThat(later).isEqualTo(2 * 31);
   }
 
-  private long loads() {
-    return Mockito.mockingDetails(file).getInvocations().stream()
-        .filter(call -> call.getMethod().getName().equals("transferTo"))
-        .count();
+  @Test
+  void onlyProbesTheFileThatStaysOpen() throws IOException {
+    nanosForARead = SLOW;
+
+    assertThat(partsLoaded()).isEqualTo(2);
+
+    Mockito.verify(shared).read(Mockito.any(), Mockito.eq(100L));
+    Mockito.verifyNoMoreInteractions(shared);
+  }
+
+  @Test
+  void leavesADeletedFileToTheSend() throws IOException {
+    nanosForARead = SLOW;
+    Files.delete(path);
+
+    assertThat(partsLoaded()).isZero();
+  }
+
+  private long partsLoaded() throws IOException {
+    List<Part> reply = List.of(partAt(100), partAt(2L * PART_BYTES));
+    long before = ThreadIo.bytesRead();
+    cache.load(reply);
+    return (ThreadIo.bytesRead() - before) / PART_BYTES;
+  }
+
+  private Part partAt(long offset) {
+    return new Part.InFile(path, shared, offset, PART_BYTES, () -> {});
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.config.Settings;
 import io.millrace.rpc.Part;
+import io.millrace.testing.ThreadIo;
 import io.millrace.wire.BlockId;
 import io.millrace.wire.Extent;
 import io.millrace.wire.SliceRequest;
@@ -215,7 +216,7 @@ class ShuffleFilesTest {
     files.close();
     files = new ShuffleFiles(locator, Settings.defaults(), now::get);
     read(BlockId.of(0, 0, 199_999)); // Loading classes is reading too.
-    long before = bytesReadByThisThread();
+    long before = ThreadIo.bytesRead();
 
     for (int partition = 0; partition < 100; partition++) {
       for (int map = 0; map < maps; map++) {
@@ -225,7 +226,7 @@ class ShuffleFilesTest {
 
     // For each map a page of its index, and what is read ahead of its data.
     long most = maps * 32L * 1024;
-    assertThat(bytesReadByThisThread() - before).isLessThan(most);
+    assertThat(ThreadIo.bytesRead() - before).isLessThan(most);
     assertThat(openFiles()).isEqualTo(maps);
   }
 
@@ -386,11 +387,6 @@ class ShuffleFilesTest {
 
   private static String[] numbered(String prefix, int partitions) {
     return IntStream.range(0, partitions).mapToObj(i -> prefix + i).toArray(String[]::new);
-  }
-
-  private static long bytesReadByThisThread() throws IOException {
-    String first = Files.readAllLines(Path.of("/proc/thread-self/io")).get(0);
-    return Long.parseLong(first.replace("rchar: ", ""));
   }
 
   /** Renames the files into place, as Spark does. */

@@ -16,9 +16,6 @@ record Uncached(DataPath.Reader reader, ServerProcess server, Shuffle shuffle)
   private static final String EVICT =
       "sync \"$@\" && for file; do dd if=\"$file\" iflag=nocache count=0 status=none || exit; done";
 
-  /** Without a sample's first pass, which follows another path's turn and can be slower. */
-  private static final Measure LATER_PASSES = new Measure("later-passes", Measure.Unit.MB_PER_S);
-
   static void run(Rig rig) throws IOException, InterruptedException {
     for (int size : rig.options.sizes) {
       rig.compare(
@@ -32,30 +29,22 @@ record Uncached(DataPath.Reader reader, ServerProcess server, Shuffle shuffle)
     }
   }
 
+  /** Reads the whole shuffle once for each eviction. */
   @Override
   public List<Measure.Value> run(Duration duration) throws IOException, InterruptedException {
     long deadline = System.nanoTime() + duration.toNanos();
-    long first = pass();
-    long later = 0;
-    int laterPasses = 0;
+    long bytes = 0;
+    long nanos = 0;
     do {
-      later += pass();
-      laterPasses++;
+      evict();
+      long start = System.nanoTime();
+      for (Task task : shuffle.tasks()) {
+        task.run(reader);
+        bytes += task.bytes();
+      }
+      nanos += System.nanoTime() - start;
     } while (System.nanoTime() - deadline < 0);
-    long bytes = shuffle.tasks().stream().mapToLong(Task::bytes).sum();
-    return List.of(
-        Measure.throughput(bytes * (1 + laterPasses), first + later),
-        new Measure.Value(LATER_PASSES, Measure.throughput(bytes * laterPasses, later).amount()));
-  }
-
-  /** Evicts the whole shuffle, reads it once, and returns the nanoseconds of the reading. */
-  private long pass() throws IOException, InterruptedException {
-    evict();
-    long start = System.nanoTime();
-    for (Task task : shuffle.tasks()) {
-      task.run(reader);
-    }
-    return System.nanoTime() - start;
+    return List.of(Measure.throughput(bytes, nanos));
   }
 
   private void evict() throws IOException, InterruptedException {

@@ -29,12 +29,13 @@ class NettyResponderTest {
     if (!connected) {
       channel.finishAndReleaseAll();
     }
-    try (FileChannel file = FileChannel.open(Files.write(directory.resolve("a"), new byte[8]))) {
+    Path path = Files.write(directory.resolve("a"), new byte[8]);
+    try (FileChannel file = FileChannel.open(path)) {
       List<Part> parts =
           List.of(
-              new Part.InFile(file, 0, 4, () -> released.add("first")),
+              new Part.InFile(path, file, 0, 4, () -> released.add("first")),
               new Part.InMemory(ByteBuffer.allocate(1)),
-              new Part.InFile(file, 4, 4, () -> released.add("second")));
+              new Part.InFile(path, file, 4, 4, () -> released.add("second")));
 
       new NettyResponder(channel, new StreamChunkId(1, 0)).respond(parts, outcomes::add);
       channel.runPendingTasks();
