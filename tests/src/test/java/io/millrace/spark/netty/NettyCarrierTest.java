@@ -20,7 +20,9 @@ import io.millrace.testing.Verifier;
 import io.millrace.transport.Transport;
 import io.millrace.wire.BlockId;
 import io.millrace.wire.Cause;
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.UnpooledByteBufAllocator;
+import io.netty.channel.Channel;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,6 +33,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.spark.network.client.TransportClientBootstrap;
 import org.junit.jupiter.api.AfterEach;
@@ -128,6 +131,37 @@ class NettyCarrierTest {
       Verifier.fetchAll(reader, "server", blocks);
       Await.until("no buffer is held", () -> memory.metric().usedDirectMemory() == 0);
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void readsShareABufferUnlessTheyAreEncrypted(boolean encrypted) throws Exception {
+    CompletableFuture<Boolean> shares = new CompletableFuture<>();
+    TransportClientBootstrap look =
+        (client, channel) ->
+            channel.eventLoop().execute(() -> shares.complete(sharesABuffer(channel)));
+    NettySettings settings =
+        new NettySettings(
+            Netty.conf(Map.of("spark.ssl.rpc.enabled", String.valueOf(encrypted))),
+            List.of(),
+            List.of(look));
+    start("server", settings);
+
+    Verifier.fetchAll(start("reader", settings), "server", mixed());
+
+    assertThat(shares).isCompletedWithValue(!encrypted);
+  }
+
+  private static boolean sharesABuffer(Channel channel) {
+    ByteBuf forARead =
+        channel
+            .config()
+            .getRecvByteBufAllocator()
+            .newHandle()
+            .allocate(new UnpooledByteBufAllocator(false, true));
+    boolean isSlice = forARead.unwrap() != null;
+    forARead.release();
+    return isSlice;
   }
 
   @Test
