@@ -8,6 +8,7 @@ import io.millrace.rpc.Part;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -75,6 +76,8 @@ final class PageCache {
       for (Part.InFile part : parts) {
         try (FileChannel anew = FileChannel.open(part.path())) {
           anew.transferTo(part.offset(), part.length(), nowhere);
+        } catch (NoSuchFileException e) {
+          // The send has it open still.
         }
       }
     }

@@ -21,14 +21,16 @@ class PageCacheTest {
 
   @TempDir Path directory;
   private final FileChannel shared = Mockito.mock(FileChannel.class);
-  private Path path;
+  private Path first;
+  private Path second;
   private long now;
   private long nanosForARead = QUICK;
   private final PageCache cache = new PageCache(() -> now += nanosForARead);
 
   @BeforeEach
   void write() throws IOException {
-    path = Files.write(directory.resolve("data"), new byte[3 * PART_BYTES]);
+    first = Files.write(directory.resolve("first"), new byte[3 * PART_BYTES]);
+    second = Files.copy(first, directory.resolve("second"));
   }
 
   @Test
@@ -57,21 +59,21 @@ class PageCacheTest {
   }
 
   @Test
-  void leavesADeletedFileToTheSend() throws IOException {
+  void aDeletedFileDoesNotKeepTheOthersFromLoading() throws IOException {
     nanosForARead = SLOW;
-    Files.delete(path);
+    Files.delete(first);
 
-    assertThat(partsLoaded()).isZero();
+    assertThat(partsLoaded()).isOne();
   }
 
   private long partsLoaded() throws IOException {
-    List<Part> reply = List.of(partAt(100), partAt(2L * PART_BYTES));
+    List<Part> reply = List.of(partOf(first, 100), partOf(second, 2L * PART_BYTES));
     long before = ThreadIo.bytesRead();
     cache.load(reply);
     return (ThreadIo.bytesRead() - before) / PART_BYTES;
   }
 
-  private Part partAt(long offset) {
+  private Part partOf(Path path, long offset) {
     return new Part.InFile(path, shared, offset, PART_BYTES, () -> {});
   }
 }
