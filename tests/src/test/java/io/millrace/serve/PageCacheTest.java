@@ -1,6 +1,7 @@
 package io.millrace.serve;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import io.millrace.rpc.Part;
 import io.millrace.testing.ThreadIo;
@@ -49,6 +50,17 @@ class PageCacheTest {
   }
 
   @Test
+  void loadsAPartFromItsOffsetAndForItsLength() throws IOException {
+    nanosForARead = SLOW;
+    partsLoaded(); // Loading classes is reading too.
+
+    assertThat(bytesLoaded(partOf(first, 90_000))).isCloseTo(PART_BYTES, within(500L));
+    // The end of the file shows where the load began.
+    assertThat(bytesLoaded(partOf(first, Files.size(first) - 60_000)))
+        .isCloseTo(60_000, within(500L));
+  }
+
+  @Test
   void onlyProbesTheFileThatStaysOpen() throws IOException {
     nanosForARead = SLOW;
 
@@ -67,10 +79,13 @@ class PageCacheTest {
   }
 
   private long partsLoaded() throws IOException {
-    List<Part> reply = List.of(partOf(first, 100), partOf(second, 2L * PART_BYTES));
+    return bytesLoaded(partOf(first, 100), partOf(second, 2L * PART_BYTES)) / PART_BYTES;
+  }
+
+  private long bytesLoaded(Part... reply) throws IOException {
     long before = ThreadIo.bytesRead();
-    cache.load(reply);
-    return (ThreadIo.bytesRead() - before) / PART_BYTES;
+    cache.load(List.of(reply));
+    return ThreadIo.bytesRead() - before;
   }
 
   private Part partOf(Path path, long offset) {
