@@ -31,21 +31,31 @@ final class Application(val settings: Settings, manager: String) extends AutoClo
   require(managers == Set(manager), s"Tasks use $managers in place of $manager.")
   recorder.take()
 
+  private val ownCipher = manager.startsWith("io.millrace") && CipherCheck.isOwn
+
   def run(testCase: Case): Outcome = withLive(testCase.live) {
     DifferInternals.restartRddIds(sc)
     val firstShuffle = DifferInternals.spendShuffleId(sc)
     try {
-      val records = testCase.program match {
-        case program: RddProgram => RddRunner.run(sc, program)
-        case program: SqlProgram => SqlRunner.run(spark, program)
+      val (records, plan) = testCase.program match {
+        case program: RddProgram => (RddRunner.run(sc, program), Nil)
+        case program: SqlProgram => (SqlRunner.run(spark, program), Nil)
+        case program: BulkProgram => BulkRunner.run(spark, program)
       }
-      val tasks = recorder.take()
+      val (tasks, shuffles) = recorder.take()
       val mayHoldFrames =
-        manager.startsWith("io.millrace") && testCase.program.isInstanceOf[SqlProgram]
+        manager.startsWith("io.millrace") && !testCase.program.isInstanceOf[RddProgram]
       if (!sc.isLocal && manager.startsWith("io.millrace"))
         try CarrierCheck(sc, settings)
         finally recorder.take()
-      Outcome.Finished(records, tasks, mayHoldFrames && holdsFramesFrom(firstShuffle))
+      Outcome.Finished(
+        records,
+        tasks,
+        shuffles,
+        plan,
+        mayHoldFrames && holdsFramesFrom(firstShuffle),
+        ownCipher
+      )
     } catch {
       case e: Exception =>
         LoggerFactory.getLogger(getClass).error(testCase.describe.mkString("Failed: ", "; ", ""), e)
@@ -99,11 +109,7 @@ private object Application {
     "spark.diskStore.subDirectories" -> "2",
     "spark.sql.artifact.isolation.enabled" -> "false",
     "spark.sql.codegen.cache.maxEntries" -> "2000",
-    "spark.sql.ui.explainMode" -> "simple",
-    "spark.io.encryption.commons.config.cipher.classes" ->
-      "org.apache.commons.crypto.cipher.JceCipher",
-    "spark.io.encryption.commons.config.secure.random.classes" ->
-      "org.apache.commons.crypto.random.JavaCryptoRandom"
+    "spark.sql.ui.explainMode" -> "simple"
   )
 
   private def managersInTasks(sc: SparkContext): Set[String] =

@@ -37,6 +37,10 @@ trait Program extends Serializable {
 
   def hasBadPartitioner: Boolean
   def stopsEarly: Boolean
+
+  /** Whether the sizes of compressed blocks decide which task reads them. */
+  def tasksFollowSizes: Boolean = false
+
   def describe: Seq[String]
 }
 
@@ -55,6 +59,7 @@ object Settings {
   // A task gets two attempts.
   val OneThread = "local[1,2]"
   val ThreeThreads = "local[3,2]"
+  val ManyThreads = "local[32,2]"
   val Executors = "local-cluster[2,1,1024]"
 
   val Carrier = "spark.shuffle.ucx.carrier"

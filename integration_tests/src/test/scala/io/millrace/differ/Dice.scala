@@ -7,6 +7,7 @@ final class Dice(seed: Long) {
   private val random = new SplittableRandom(seed)
 
   def below(bound: Int): Int = random.nextInt(bound)
+  def long(): Long = random.nextLong()
   def between(least: Int, most: Int): Int = least + below(most - least + 1)
   def percent(chance: Int): Boolean = below(100) < chance
   def oneOf[T](choices: T*): T = choices(below(choices.size))

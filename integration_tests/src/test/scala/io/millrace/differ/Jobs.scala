@@ -19,6 +19,19 @@ object Jobs {
   def collect[T](rows: RDD[T]): Records =
     rows.context.runJob(rows, new Digest[T]).foldLeft(Records.Empty)(_ ++ _)
 
+  /** An answer that is the same however the rows are ordered and partitioned. */
+  def sumOfHashes[T](rows: RDD[T])(hash: T => Int): Records = {
+    val parts = rows.context.runJob(rows, new Sum[T](hash))
+    Records(parts.map(_._1).sum, parts.map(_._2).sum, 0, Vector.empty)
+  }
+
+  private final class Sum[T](hash: T => Int)
+      extends ((TaskContext, Iterator[T]) => (Long, Long))
+      with Serializable {
+    override def apply(task: TaskContext, rows: Iterator[T]): (Long, Long) =
+      rows.foldLeft((0L, 0L))((sum, row) => (sum._1 + 1, sum._2 + hash(row)))
+  }
+
   private final case class Numbered(index: Int) extends Partition
 
   private final class Digest[T] extends ((TaskContext, Iterator[T]) => Records) with Serializable {

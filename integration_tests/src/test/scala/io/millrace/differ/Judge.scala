@@ -8,19 +8,31 @@ object Judge {
   def apply(testCase: Case, stock: Outcome, millrace: Outcome): Verdict = (stock, millrace) match {
     case (_, Lost(cause)) => Differs(HangOrCrash, s"Millrace: $cause")
     case (Lost(cause), _) => Differs(HangOrCrash, s"Stock Spark: $cause")
-    case (Failed(cause, _), _: Failed) => BothFail(cause)
+    case (expected: Failed, actual: Failed) =>
+      if (failAlike(testCase, expected, actual)) BothFail(expected.cause)
+      else if (expected.outOfMemory) Allowed(StockOutOfMemory)
+      else Differs(OtherFailure, bothSides(expected.cause, actual.cause))
     case (Failed(_, true), _) => Allowed(StockOutOfMemory)
     case (Failed(cause, _), _) => Differs(OnlyStockFails, cause)
     case (expected: Finished, Failed(cause, _)) =>
       // Only when it merges spills does Spark's sorter pass over a partition that does not exist.
-      val lost = testCase.program.hasBadPartitioner && expected.spilled
-      if (lost && cause.toLowerCase.contains("partition")) Allowed(StockLosesRows)
+      if (expected.spilled && refusesPartition(testCase, cause)) Allowed(StockLosesRows)
       else Differs(OnlyMillraceFails, cause)
     case (expected: Finished, actual: Finished) =>
       records(testCase, expected.records, actual.records)
         .orElse(metrics(testCase, expected, actual))
+        .orElse(SizeJudge(testCase, expected, actual))
         .getOrElse(Same)
   }
+
+  /** Stock Spark stumbles over a partition that does not exist, in one of several places. */
+  private def failAlike(testCase: Case, stock: Failed, millrace: Failed): Boolean = {
+    def wording(failure: Failed) = failure.cause.replaceAll("-?\\b\\p{XDigit}*\\d\\p{XDigit}*", "N")
+    wording(stock) == wording(millrace) || refusesPartition(testCase, millrace.cause)
+  }
+
+  private def refusesPartition(testCase: Case, cause: String): Boolean =
+    testCase.program.hasBadPartitioner && cause.toLowerCase.contains("partition")
 
   /** Whether a table or a sorter may have spilled at a point that the memory left to it decided. */
   def spilledUnderPressure(testCase: Case, stock: Outcome, millrace: Outcome): Boolean =
@@ -54,15 +66,16 @@ object Judge {
     def readsAllItWrote(side: Finished) = side.total(_.bytesRead) == side.total(_.bytesWritten)
 
     // A reader that stops early has fetched whichever blocks came first.
-    val sameReads = testCase.ordered || !testCase.program.stopsEarly
+    val sameTasks = !testCase.program.tasksFollowSizes
+    val sameReads = sameTasks && (testCase.ordered || !testCase.program.stopsEarly)
     // Merging spills, stock Spark may write a codec's header for an empty partition.
     val sameBlocks = sameReads && !stock.spilled
     val sameBytes =
-      testCase.ordered && testCase.settings.plainBlocks && !stock.spilled && !millrace.spilled
+      sameTasks && testCase.ordered && testCase.settings.plainBlocks && !stock.spilled && !millrace.spilled
     val balanced = sameReads && readsAllItWrote(stock)
 
     val findings = Seq(
-      compare("records written", _.recordsWritten),
+      compare("records written", _.recordsWritten).filter(_ => sameTasks),
       compare("records read", _.recordsRead).filter(_ => sameReads),
       compare("blocks fetched", _.blocksFetched).filter(_ => sameBlocks),
       compare("bytes written", _.bytesWritten).filter(_ => sameBytes),
@@ -75,5 +88,5 @@ object Judge {
     findings.flatten.headOption.map(Differs(OtherMetrics, _))
   }
 
-  private def bothSides(stock: String, millrace: String) = s"stock:    $stock\nMillrace: $millrace"
+  def bothSides(stock: String, millrace: String): String = s"stock:    $stock\nMillrace: $millrace"
 }

@@ -34,6 +34,9 @@ final class Options {
   @Flag(names = Array("--executors"), description = Array("Two executor processes for each side."))
   var executors: Boolean = false
 
+  @Flag(names = Array("--bulk"), description = Array("Only programs over megabytes of rows."))
+  var bulk: Boolean = false
+
   @Flag(names = Array("--keep-going"), description = Array("Goes on after a difference."))
   var keepGoing: Boolean = false
 
@@ -59,7 +62,9 @@ final class Options {
 
   def commandFor(seed: Long): String = {
     val kept = Option(spark).map(version => s"--spark $version").toList ++
-      Option(otherJar).map(_ => s"--jar $jar") ++ Some("--executors").filter(_ => executors)
+      Option(otherJar).map(_ => s"--jar $jar") ++ Some("--executors").filter(_ =>
+        executors
+      ) ++ Some("--bulk").filter(_ => bulk)
     (s"ci/differ --seed $seed" :: kept).mkString(" ")
   }
 }

@@ -6,8 +6,14 @@ import scala.util.hashing.MurmurHash3
 sealed trait Outcome extends Product with Serializable
 
 object Outcome {
-  final case class Finished(records: Records, tasks: Seq[TaskCounts], heldFrames: Boolean = false)
-      extends Outcome {
+  final case class Finished(
+      records: Records,
+      tasks: Seq[TaskCounts],
+      shuffles: Seq[Written] = Nil,
+      plan: Seq[String] = Nil,
+      heldFrames: Boolean = false,
+      ownCipher: Boolean = false
+  ) extends Outcome {
     def spilled: Boolean = tasks.exists(_.spilled)
     def total(count: TaskCounts => Long): Long = tasks.map(count).sum
   }
@@ -17,6 +23,14 @@ object Outcome {
   /** The worker ran out of time, died, or could not start its application. */
   final case class Lost(cause: String) extends Outcome
 }
+
+/** One shuffle's output, with the size that Spark was told of each partition. */
+final case class Written(
+    recordsByMap: Seq[Long],
+    bytes: Long,
+    sizes: Seq[Long],
+    spilled: Boolean = false
+)
 
 /** The metrics of a task that succeeded. */
 final case class TaskCounts(

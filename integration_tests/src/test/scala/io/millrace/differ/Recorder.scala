@@ -19,8 +19,10 @@ final class Recorder(sc: SparkContext) extends SparkListener {
   // By stage and partition: how often a task runs after a fetch failure is a race.
   private val tasks = mutable.Map.empty[(String, Int), TaskCounts]
 
-  /** The tasks since the last call. */
-  def take(): Seq[TaskCounts] = {
+  private val sizes = mutable.TreeMap.empty[Int, Seq[Long]]
+
+  /** The tasks and shuffles since the last call. */
+  def take(): (Seq[TaskCounts], Seq[Written]) = {
     val request = Take(new CompletableFuture)
     DifferInternals.post(sc, request)
     request.reply.get(1, TimeUnit.MINUTES)
@@ -46,9 +48,25 @@ final class Recorder(sc: SparkContext) extends SparkListener {
       )
     }
 
+  override def onStageCompleted(stage: SparkListenerStageCompleted): Unit =
+    for {
+      id <- DifferInternals.shuffleWrittenBy(stage.stageInfo)
+      reported <- DifferInternals.reportedSizes(id)
+    } sizes(id) = reported
+
   override def onOtherEvent(event: SparkListenerEvent): Unit = event match {
     case Take(reply) =>
-      reply.complete(tasks.values.toVector)
+      val shuffles = sizes.toVector.map { case (id, reported) =>
+        val maps = tasks.toVector.filter(_._1._1 == s"shuffle $id").sortBy(_._1._2).map(_._2)
+        Written(
+          maps.map(_.recordsWritten),
+          maps.map(_.bytesWritten).sum,
+          reported,
+          maps.exists(_.spilled)
+        )
+      }
+      reply.complete((tasks.values.toVector, shuffles))
+      sizes.clear()
       tasks.clear()
       stages.clear()
     case _ =>
@@ -56,6 +74,6 @@ final class Recorder(sc: SparkContext) extends SparkListener {
 }
 
 private object Recorder {
-  private final case class Take(reply: CompletableFuture[Seq[TaskCounts]])
+  private final case class Take(reply: CompletableFuture[(Seq[TaskCounts], Seq[Written])])
       extends SparkListenerEvent
 }

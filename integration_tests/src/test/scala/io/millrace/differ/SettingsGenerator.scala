@@ -15,7 +15,7 @@ object SettingsGenerator {
     val conf = setting(60, "spark.serializer", kryo, kryo, classOf[TrailerSerializer].getName) ++
       setting(55, Codec, "lzf", "snappy", "zstd", UserCodec) ++
       setting(20, Compress, "false") ++
-      setting(12, Encrypt, "true") ++
+      encryption(dice) ++
       setting(20, ForceSpill, "4", "30", "1000") ++
       setting(15, "spark.shuffle.spill.initialMemoryThreshold", "1024", "65536") ++
       setting(10, "spark.shuffle.spill.batchSize", "3", "100") ++
@@ -31,7 +31,7 @@ object SettingsGenerator {
     val sound =
       if (conf.contains(Compress)) conf.filter(each => each._1 != FastMerge && each._2 != UserCodec)
       else conf
-    Settings(sound, if (dice.percent(15)) ThreeThreads else OneThread)
+    Settings(sound, dice.weighted(80 -> OneThread, 14 -> ThreeThreads, 6 -> ManyThreads))
   }
 
   def live(dice: Dice, settings: Settings): Conf = {
@@ -56,6 +56,13 @@ object SettingsGenerator {
       setting(chance, "spark.shuffle.detectCorrupt.useExtraMemory", "true") ++
       setting(chance, "spark.shuffle.file.buffer", "1k") ++
       setting(chance, "spark.io.compression.lz4.blockSize", "64b", "1k", "128k")
+  }
+
+  /** Under any setting for Commons Crypto, Millrace leaves the cipher to Spark. */
+  private def encryption(dice: Dice): Conf = {
+    val on = dice.setting(15, Encrypt, "true")
+    val sparks = "spark.io.encryption.commons.config.cipher.classes"
+    on ++ dice.setting(25 * on.size, sparks, "org.apache.commons.crypto.cipher.JceCipher")
   }
 
   private def memory(dice: Dice): Conf = {

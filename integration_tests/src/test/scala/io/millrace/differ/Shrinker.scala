@@ -19,9 +19,10 @@ object Shrinker {
     val programs: Seq[Program] = testCase.program match {
       case program: RddProgram => smaller(program)
       case program: SqlProgram => smaller(program)
+      case program: BulkProgram => smaller(program)
     }
     val oneThread = Some(settings.copy(master = Settings.OneThread))
-      .filter(_ => settings.master == Settings.ThreeThreads)
+      .filter(_ => settings.master != Settings.Executors)
     val plainer = fewer(settings.conf).map(conf => settings.copy(conf = conf)) ++ oneThread
     programs.distinct.map(program => testCase.copy(program = program)) ++
       fewer(testCase.live).map(live => testCase.copy(live = live)) ++
@@ -66,6 +67,22 @@ object Shrinker {
     steps.map(steps => program.copy(steps = steps)) ++ Seq(program.copy(ending = Collect)) ++
       tables.map(table => program.copy(table = table)) ++
       fewer(program.conf).map(conf => program.copy(conf = conf))
+  }
+
+  private def smaller(program: BulkProgram): Seq[BulkProgram] = {
+    import BulkProgram._
+    val table = program.table
+    val columns = withoutOne(table.columns) ++ changingOne(table.columns) { case column =>
+      column.copy(where = Everywhere) +: less(column.count).map(n => column.copy(count = n))
+    }
+    val tables = less(table.maps).map(n => table.copy(maps = n)) ++
+      columns.map(columns => table.copy(columns = columns)) ++
+      Seq(
+        table.copy(hotPercent = 0),
+        table.copy(run = 1),
+        table.copy(rowsPerMap = table.rowsPerMap / 2)
+      )
+    program.copy(query = Repartition) +: tables.map(table => program.copy(table = table))
   }
 
   private def less(count: Int): Seq[Int] =

@@ -72,17 +72,20 @@ final class SqlGenerator(dice: Dice, settings: Settings, spark4: Boolean) {
     weighted(86 -> Nil, 5 -> List(Limit(between(1, 9))), 4 -> List(Sample), 5 -> List(FailTask))
 
   private def conf(): Conf = {
-    val interpreted: Conf = Map(
-      "spark.sql.codegen.wholeStage" -> "false",
-      "spark.sql.codegen.factoryMode" -> "NO_CODEGEN"
-    )
     // The plan then follows the sizes of blocks, which only plain blocks must share.
     val bySize = if (settings.plainBlocks) 40 else 0
-    (if (percent(60)) interpreted else Map.empty[String, String]) ++
+    (if (percent(60)) SqlGenerator.Interpreted else Map.empty[String, String]) ++
       setting(100, "spark.sql.shuffle.partitions", "1", "2", "3", "5") ++
       setting(50, "spark.sql.adaptive.enabled", "false") ++
       setting(15, "spark.sql.adaptive.fetchShuffleBlocksInBatch", "false") ++
       setting(bySize, "spark.sql.adaptive.coalescePartitions.minPartitionSize", "200b") ++
       setting(20, "spark.sql.execution.sortBeforeRepartition", "false")
   }
+}
+
+object SqlGenerator {
+  val Interpreted: Conf = Map(
+    "spark.sql.codegen.wholeStage" -> "false",
+    "spark.sql.codegen.factoryMode" -> "NO_CODEGEN"
+  )
 }

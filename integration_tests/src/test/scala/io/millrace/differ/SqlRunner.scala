@@ -14,15 +14,20 @@ object SqlRunner {
   /** Stock Spark's own `getBytes` may share its array from this size on. */
   private val SharedFrom = 1024
 
-  def run(spark: SparkSession, program: SqlProgram): Records =
+  def withConf[T](spark: SparkSession, conf: Conf)(query: => T): T =
     try {
-      program.conf.foreach { case (key, value) => spark.conf.set(key, value) }
+      conf.foreach { case (key, value) => spark.conf.set(key, value) }
+      query
+    } finally conf.keys.foreach(spark.conf.unset)
+
+  def run(spark: SparkSession, program: SqlProgram): Records =
+    withConf(spark, program.conf) {
       val table = program.table
       val maps = Jobs.source(spark.sparkContext, table.maps)(SqlData.rows(table, _))
       val source =
         spark.createDataFrame(maps, StructType.fromDDL(table.ddl))
       finish(program.steps.foldLeft(source)(apply(_, _, table)), program.ending)
-    } finally program.conf.keys.foreach(spark.conf.unset)
+    }
 
   private def apply(rows: DataFrame, step: Step, table: Table): DataFrame = step match {
     case RoundRobin(partitions) => inFewTasks(rows.repartition(partitions), partitions)

@@ -8,6 +8,9 @@ final class Summary {
   private val seedsByVerdict = mutable.TreeMap.empty[String, Vector[Long]]
   private var differences = 0
   private var withFrames = 0
+  private var withOwnCipher = 0
+  private var withSizes = 0
+  private var withSplits = 0
   private var bytesRead = 0L
   private var remoteBytesRead = 0L
 
@@ -16,6 +19,9 @@ final class Summary {
     if (verdict.isInstanceOf[Verdict.Differs]) differences += 1
     Some(millrace).collect { case finished: Outcome.Finished =>
       if (finished.heldFrames) withFrames += 1
+      if (finished.ownCipher) withOwnCipher += 1
+      if (finished.shuffles.exists(_.sizes.exists(_ >= SizeJudge.LeastBytes))) withSizes += 1
+      if (finished.plan.exists(_.startsWith("splits"))) withSplits += 1
       bytesRead += finished.total(_.bytesRead)
       remoteBytesRead += finished.total(_.remoteBytesRead)
     }
@@ -41,6 +47,8 @@ final class Summary {
     progress :: verdicts :::
       List(
         f"Millrace read $bytesRead%,d bytes, $remoteBytesRead%,d of them from another executor.",
+        s"$withOwnCipher programs ran on Millrace's own cipher.",
+        s"$withSizes programs had a partition of 64 KiB or more, and $withSplits split one.",
         s"$withFrames programs shuffled column frames." + (if (missedFrames) " That fails the run."
                                                            else "")
       )

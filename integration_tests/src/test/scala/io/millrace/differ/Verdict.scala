@@ -18,6 +18,10 @@ object Verdict {
   case object OtherOrder extends Kind("order")
   case object UnsteadyOrder extends Kind("order, and Millrace's changes from run to run")
   case object OtherMetrics extends Kind("task metrics")
+  case object OtherFailure extends Kind("both fail, but not alike")
+  case object MoreBytes extends Kind("more bytes written")
+  case object OtherSizes extends Kind("reported sizes")
+  case object OtherPlan extends Kind("the adaptive plan")
 
   /** docs/differ.md gives the reason for each. */
   sealed abstract class Allowance(val reason: String) extends Product with Serializable

@@ -57,6 +57,37 @@ class DifferSuite extends AnyFunSuite {
     assert(Judge(plain, Failed("no", outOfMemory = true), answer(1)) == Allowed(StockOutOfMemory))
   }
 
+  test("two failures agree only if they are alike, apart from their numbers") {
+    assert(
+      Judge(plain, Failed("Task 3 lost 0x1f"), Failed("Task 12 lost 0x1f")).isInstanceOf[BothFail]
+    )
+    assert(
+      judged(Failed("not serializable"), Failed("NullPointerException")).contains(OtherFailure)
+    )
+  }
+
+  private def writing(bytes: Long, sizes: Long*) =
+    answer(1).copy(shuffles = Seq(Written(Seq(2), bytes, sizes)))
+
+  test("above 64 KiB, Millrace may write 5% more, and report sizes that are off by 20%") {
+    val stock = writing(1000000, 1000, 100000)
+    assert(Judge(plain, stock, writing(1049000, 9000, 81000)) == Same)
+    assert(judged(stock, writing(1051000, 1000, 100000)).contains(MoreBytes))
+    Seq(Seq(1000L, 79000L), Seq(1000L, 121000L), Seq(80000L, 100000L)).foreach { sizes =>
+      assert(judged(stock, writing(1000000, sizes: _*)).contains(OtherSizes))
+    }
+  }
+
+  test("plans must agree, unless a size is within 20% of the threshold of skew") {
+    val program = new BulkGenerator(new Dice(1)).program()
+    val bulk = plain.copy(program = program.copy(conf = Map(Plans.SkewThreshold -> "100k")))
+    def withLargest(size: Long) = {
+      val unsplit = writing(size, 10, 10, size)
+      judged(unsplit.copy(plan = Seq("splits 2")), unsplit, bulk)
+    }
+    assert(withLargest(130000).contains(OtherPlan) && withLargest(120000).isEmpty)
+  }
+
   test("Millrace may refuse a bad partitioner only where stock Spark spilled") {
     val (bad, refusal) = (caseOf(Shuffle(GroupByKey, 2, Signed))(), Failed("Partition -1"))
     assert(Judge(bad, spilling(answer(1)), refusal) == Allowed(StockLosesRows))

@@ -37,5 +37,21 @@ object DifferInternals {
 
   def shuffleWrittenBy(stage: StageInfo): Option[Int] = stage.shuffleDepId
 
+  /** None if Spark has cleaned the shuffle up, or lost a map's output. */
+  def reportedSizes(shuffleId: Int): Option[Seq[Long]] = {
+    val tracker = SparkEnv.get.mapOutputTracker.asInstanceOf[MapOutputTrackerMaster]
+    for {
+      shuffle <- tracker.shuffleStatuses.get(shuffleId)
+      maps <- Some(shuffle.withMapStatuses(_.toList)) if maps.nonEmpty && !maps.contains(null)
+    } yield {
+      val blocks = maps.head.getClass.getSimpleName match {
+        case "CompressedMapStatus" =>
+          FieldUtils.readField(maps.head, "compressedSizes", true).asInstanceOf[Array[Byte]].length
+        case _ => 0 // Of thousands of partitions, Spark keeps only the average.
+      }
+      Vector.tabulate(blocks)(partition => maps.map(_.getSizeForBlock(partition)).sum)
+    }
+  }
+
   def shuffleManager: String = SparkEnv.get.shuffleManager.getClass.getName
 }
