@@ -5,7 +5,7 @@
 
   <groupId>io.millrace</groupId>
   <artifactId>millrace-parent</artifactId>
-  <version>0.1.0</version>
+  <version>${revision}</version>
   <packaging>pom</packaging>
 
   <name>Millrace parent</name>
@@ -30,9 +30,11 @@
   </modules>
 
   <properties>
+    <!-- Millrace's version. It stands nowhere else but in CHANGELOG.md. -->
+    <revision>0.2.0</revision>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- The time of every entry in a jar, so that two builds give the same bytes. -->
-    <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <!-- Only the plugin module is published, in its profile "release". -->
     <maven.deploy.skip>true</maven.deploy.skip>
     <!-- Not "release": it hides sun.nio.ch, which Spark's own signatures mention. -->
@@ -45,6 +47,21 @@
     <!-- The plugin module turns the null checker on: it is for the product's source alone. -->
     <nullaway>OFF</nullaway>
   </properties>
+
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>org.openucx</groupId>
+        <artifactId>jucx</artifactId>
+        <version>1.18.1</version>
+      </dependency>
+      <dependency>
+        <groupId>net.java.dev.jna</groupId>
+        <artifactId>jna</artifactId>
+        <version>5.19.1</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
 
   <dependencies>
     <dependency>

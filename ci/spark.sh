@@ -75,6 +75,14 @@ use_yarn() {
   export MILLRACE_YARN="$CACHE/yarn-$spark/*:$home/jars/*"
 }
 
+# use_unsupported: sets the homes of two Javas and a Spark that Millrace does not run on.
+use_unsupported() {
+  MILLRACE_JAVA_8=$(conda_prefix openjdk 8)
+  MILLRACE_JAVA_11=$(conda_prefix openjdk 11)/lib/jvm
+  MILLRACE_OLD_SPARK=$(distribution 3.4.1)
+  export MILLRACE_JAVA_8 MILLRACE_JAVA_11 MILLRACE_OLD_SPARK
+}
+
 # use_java VERSION: conda-forge's, or with "system" the one that built the jar.
 use_java() {
   [[ $1 != system ]] || return 0

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.millrace</groupId>
     <artifactId>millrace-parent</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
   </parent>
 
   <artifactId>millrace-schema</artifactId>

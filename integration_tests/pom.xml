@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.millrace</groupId>
     <artifactId>millrace-parent</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
   </parent>
 
   <artifactId>millrace-integration-tests</artifactId>
@@ -60,6 +60,15 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <!-- For the benchmark of one-sided reads, which calls UCX directly. -->
+    <dependency>
+      <groupId>org.openucx</groupId>
+      <artifactId>jucx</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -240,7 +249,7 @@
             </configuration>
           </execution>
           <execution>
-            <!-- The versions that Hadoop installs bring. -->
+            <!-- Versions that Hadoop installs and jobs bring. -->
             <id>old-jna</id>
             <phase>package</phase>
             <goals>
@@ -256,7 +265,7 @@
                 <artifactItem>
                   <groupId>net.java.dev.jna</groupId>
                   <artifactId>jna</artifactId>
-                  <version>5.2.0</version>
+                  <version>4.5.2</version>
                 </artifactItem>
               </artifactItems>
               <outputDirectory>${project.build.directory}/old-jna</outputDirectory>

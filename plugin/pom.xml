@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.millrace</groupId>
     <artifactId>millrace-parent</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
   </parent>
 
   <artifactId>millrace</artifactId>
@@ -34,15 +34,16 @@
       <artifactId>flatbuffers-java</artifactId>
       <version>${flatbuffers.version}</version>
     </dependency>
+    <!-- The next two are nested: see the execution "ucx". -->
     <dependency>
       <groupId>org.openucx</groupId>
       <artifactId>jucx</artifactId>
-      <version>1.18.1</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>net.java.dev.jna</groupId>
       <artifactId>jna</artifactId>
-      <version>5.19.1</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>com.github.ben-manes.caffeine</groupId>
@@ -147,8 +148,83 @@
     </resources>
     <plugins>
       <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- What Spark or a user loads by name, and what that needs to stand down on an old Java. -->
+            <id>java-8</id>
+            <phase>compile</phase>
+            <goals>
+              <!-- The goal "compile" would make these few classes the module's artifact. -->
+              <goal>testCompile</goal>
+            </goals>
+            <configuration>
+              <skip>false</skip>
+              <compileSourceRoots>${project.build.sourceDirectory}</compileSourceRoots>
+              <release>8</release>
+              <implicit>none</implicit>
+              <proc>none</proc>
+              <compilerArgs combine.self="override">
+                <arg>-Xlint:none</arg>
+              </compilerArgs>
+              <outputDirectory>${project.build.directory}/java-8</outputDirectory>
+              <testIncludes>
+                <include>io/millrace/columns/FirstByte.java</include>
+                <include>io/millrace/log/Loggers.java</include>
+                <include>io/millrace/spark/Additions.java</include>
+                <include>io/millrace/spark/UcxShuffleManager.java</include>
+                <include>io/millrace/spark/Unsupported.java</include>
+                <include>io/millrace/spark/codec/CodecKind.java</include>
+                <include>io/millrace/spark/codec/FrameCodecs.java</include>
+                <include>io/millrace/spark/compat/Support.java</include>
+                <include>io/millrace/spark/compat/Unchecked.java</include>
+                <include>io/millrace/spark/history/HistoryPlugin.java</include>
+                <include>io/millrace/spark/history/MillraceSummary.java</include>
+                <include>io/millrace/tools/Main.java</include>
+              </testIncludes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>java-8</id>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <resources>
+                <resource>
+                  <directory>${project.build.directory}/java-8</directory>
+                </resource>
+              </resources>
+              <outputDirectory>${project.build.outputDirectory}</outputDirectory>
+              <overwrite>true</overwrite>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
+          <execution>
+            <!-- In a folder that only io.millrace.fabric.UcxLoader looks at. -->
+            <id>ucx</id>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>jucx,jna</includeArtifactIds>
+              <includes>org/openucx/**,com/sun/jna/**,libjucx_*</includes>
+              <outputDirectory>${project.build.outputDirectory}/META-INF/ucx</outputDirectory>
+              <overWriteReleases>true</overWriteReleases>
+              <silent>true</silent>
+            </configuration>
+          </execution>
           <execution>
             <!-- In a folder that only io.millrace.tools.Main looks at, these shadow nobody's own. -->
             <id>standalone</id>
@@ -211,8 +287,6 @@
                 <includes>
                   <include>io.millrace:millrace-schema</include>
                   <include>com.google.flatbuffers:flatbuffers-java</include>
-                  <include>org.openucx:jucx</include>
-                  <include>net.java.dev.jna:jna</include>
                   <include>com.github.ben-manes.caffeine:caffeine</include>
                   <include>org.hdrhistogram:HdrHistogram</include>
                   <include>me.lemire.integercompression:JavaFastPFOR</include>
@@ -231,12 +305,6 @@
                 <!-- The libraries' licences and notices stand together in Millrace's META-INF/NOTICE. -->
                 <filter>
                   <artifact>com.*:*</artifact>
-                  <excludes>
-                    <exclude>META-INF/**</exclude>
-                  </excludes>
-                </filter>
-                <filter>
-                  <artifact>net.*:*</artifact>
                   <excludes>
                     <exclude>META-INF/**</exclude>
                   </excludes>
@@ -266,7 +334,6 @@
                   </includes>
                 </filter>
               </filters>
-              <!-- JUCX and JNA keep their names: their native code looks classes up by name. -->
               <relocations>
                 <relocation>
                   <pattern>com.google.flatbuffers</pattern>

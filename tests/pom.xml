@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.millrace</groupId>
     <artifactId>millrace-parent</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
   </parent>
 
   <artifactId>millrace-tests</artifactId>
@@ -77,6 +77,17 @@
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
       <version>1.4.14</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- The tests of fabric.ucx call its classes directly, outside their private loader. -->
+    <dependency>
+      <groupId>org.openucx</groupId>
+      <artifactId>jucx</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
       <scope>test</scope>
     </dependency>
     <!-- For the Netty carrier. -->

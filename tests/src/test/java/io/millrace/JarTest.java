@@ -14,17 +14,15 @@ import org.junit.jupiter.api.Test;
 /** What the jar holds besides Millrace. */
 class JarTest {
 
-  /** It stands in front of Spark's own jars, so its SLF4J would replace Spark's. */
+  /** It stands in front of Spark's own jars and the job's, whose libraries it would replace. */
   @Test
-  void shadowsNoLibraryButThoseThatNativeCodeNames() throws IOException {
+  void showsNothingUnderAnotherProjectsName() throws IOException {
     assertThat(files())
-        .filteredOn(name -> !name.matches("(io/millrace|META-INF/standalone)/.*"))
-        .filteredOn(name -> !name.matches("(org/openucx|com/sun/jna)/.*"))
+        .filteredOn(name -> !name.matches("(io/millrace|META-INF/(standalone|ucx))/.*"))
         .containsExactlyInAnyOrder(
             "META-INF/MANIFEST.MF",
             "META-INF/LICENSE",
             "META-INF/NOTICE",
-            "libjucx_amd64.so",
             "META-INF/services/org.apache.spark.status.AppHistoryServerPlugin");
   }
 

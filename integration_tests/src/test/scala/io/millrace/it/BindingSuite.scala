@@ -38,7 +38,7 @@ class BindingSuite extends SparkSuite with Eventually {
   test("a binding for the platform on the class path is used") {
     val extra = Cluster.newDirectory()
     Files.copy(
-      getClass.getResourceAsStream("/libjucx_amd64.so"),
+      getClass.getResourceAsStream("/META-INF/ucx/libjucx_amd64.so"),
       extra.resolve("libjucx_x86_64.so")
     )
     val classPath = "spark.executor.extraClassPath" -> s"${Cluster.ClassPath}:$extra"

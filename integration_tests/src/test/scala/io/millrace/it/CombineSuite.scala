@@ -4,7 +4,7 @@ import scala.concurrent.{Await, ExecutionContext, Future}
 import scala.concurrent.duration.Duration
 
 import io.millrace.it.support._
-import org.apache.spark.{HashPartitioner, Partitioner}
+import org.apache.spark.{HashPartitioner, Partitioner, SizedValue}
 import org.apache.spark.shuffle.WriterInternals
 
 /** Combining gives stock Spark's answer, whether the small table lasts or Spark's takes over. */
@@ -59,6 +59,18 @@ class CombineSuite extends SparkSuite {
     }
     val run = cluster.observe(rows.reduceByKey((first, _) => first, 1).count())
     assert(run.result == 50 && run.tasks.head.taskMetrics.diskBytesSpilled > 0)
+  }
+
+  test("few large groups are sized about as often as by stock Spark") {
+    val Seq(stock, ours) = Seq(Seq(Cluster.Stock), Nil).map { manager =>
+      val sc = fresh(Cluster.local(manager: _*)).sc
+      val rows = sc.parallelize(0 until 30000, 1).map(n => (n % 40, new SizedValue))
+      SizedValue.estimates.set(0)
+      assert(rows.groupByKey(5).values.map(_.size).reduce(_ + _) == 30000)
+      SizedValue.estimates.get
+    }
+    info(s"$ours values were sized, and $stock by stock Spark")
+    assert(stock > 0 && ours <= stock * 1.2)
   }
 
   test("values that another thread makes are spilled too") {

@@ -2,7 +2,7 @@ package io.millrace.it
 
 import java.io.File
 
-import io.millrace.columns.Frame
+import io.millrace.columns.FirstByte
 import io.millrace.it.support._
 import org.apache.spark.deploy.SparkInternals
 import org.scalatest.DoNotDiscover
@@ -36,7 +36,7 @@ class DeltaSuite extends AnyFunSuite {
       output.filter(_.startsWith(s"$label: ")).flatMap("-?\\d+".r.findAllIn).map(_.toInt)
 
     assert(numbers("right rows") == Seq(DeltaJob.Rows.toInt))
-    assert(numbers("first bytes").nonEmpty && numbers("first bytes").forall(Frame.startsWith))
+    assert(numbers("first bytes").nonEmpty && numbers("first bytes").forall(_ == FirstByte.FRAME))
     val log = Cluster.logLines(launch.directory.resolve("driver.log"))
     assert(log.exists(_.matches(".*Shuffle bytes read.*[KM]iB that only Spark counted.*")))
     val (ours, stock) = (numbers("files").head, numbers("stock files").head)

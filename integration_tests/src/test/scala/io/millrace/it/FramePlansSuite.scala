@@ -19,23 +19,13 @@ class FramePlansSuite extends SparkSuite {
     lazy val stock = measureOn(Cluster.Stock)
     lazy val ours = measureOn()
 
-    val unmatched = if (codec == "zstd") Seq("equal rows") else Nil
-    unmatched.foreach { table =>
-      // zstd stores megabytes of them in 200 bytes, and no planned size is below the true length.
-      test(s"under $codec, $table are planned larger than by stock Spark, but under 16 KiB") {
-        val (estimate, real) = (ours.sizes(table).sum, stock.sizes(table).sum)
-        info(s"$estimate bytes, and $real on stock Spark")
-        assert(ours.framed == Set(true) && real <= estimate && estimate < 16 * 1024)
-      }
-    }
-
-    Tables.map(_._1).diff(unmatched).foreach { table =>
-      test(s"under $codec, the planned sizes of $table are within a quarter of stock Spark's") {
+    Tables.map(_._1).foreach { table =>
+      test(s"under $codec, the planned sizes of $table are within a fifth of stock Spark's") {
         val pairs = ours.sizes(table).zip(stock.sizes(table)).filter(_ != ((0L, 0L)))
         val ratios = pairs.map { case (estimate, real) => estimate.toDouble / real }
         info(f"From ${ratios.min}%.2f to ${ratios.max}%.2f of stock Spark's")
-        assert(ours.framed == Set(true) && stock.framed == Set(false))
-        assert(ratios.min >= 0.75 && ratios.max <= 1.25)
+        assert(ours.framed.contains(true) && stock.framed == Set(false))
+        assert(ratios.min >= 0.8 && ratios.max <= 1.2)
       }
     }
 

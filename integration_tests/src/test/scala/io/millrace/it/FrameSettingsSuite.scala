@@ -3,7 +3,7 @@ package io.millrace.it
 import java.io.IOException
 import java.nio.file.Files
 
-import io.millrace.columns.FrameStream
+import io.millrace.columns.FrameReader
 import io.millrace.it.support._
 import io.millrace.it.support.Cluster.{ucx, WithFallback}
 import io.millrace.metrics.Counter.UCX_BYTES_READ
@@ -33,9 +33,9 @@ class FrameSettingsSuite extends SparkSuite {
   test("under zstd, frames lie inside IO encryption") {
     val (shuffle, run) = cross(codec("zstd"), "spark.io.encryption.enabled" -> "true")
     assertAllOverUcx(run)
-    // A random IV starts as a frame does one time in 16, so a whole frame is tried.
+    // A random IV starts as a frame does one time in 256, so a whole frame is tried.
     val stored = Files.newInputStream(shuffle.dataFile(0))
-    try assertThrows[IOException](new FrameStream(stored).read())
+    try assertThrows[IOException](new FrameReader().read(stored))
     finally stored.close()
   }
 

@@ -47,7 +47,7 @@ class HistorySuite extends SparkSuite {
     val Ended(id, ours, byHand) = ended
     val sample = "sample-1"
     Files.copy(Paths.get("../tests/src/test/resources/event-logs", sample), logs.resolve(sample))
-    val server = new HistoryServer(logs, Launch.Jar)
+    val server = new HistoryServer(logs, Seq(Launch.Jar))
     try {
       val page = server.open(id, "millrace")
       assert(page.row("Spark's fetcher")(2) == bytesToString(ours.read(_.remoteBytesRead)))

@@ -2,7 +2,7 @@ package io.millrace.it
 
 import scala.util.Properties
 
-import io.millrace.fabric.ucx.UcxLibrary
+import io.millrace.fabric.Ucx
 import io.millrace.it.support._
 import io.millrace.it.support.Cluster.ucx
 import io.millrace.metrics.Counter
@@ -64,7 +64,7 @@ class JobsSuite extends SparkSuite {
     val cluster = default()
     val home = Cluster.UcxHome
     // It throws if the process has loaded another.
-    val versions = cluster.executors.map(cluster.on(_)(UcxLibrary.load(home))).distinct
+    val versions = cluster.executors.map(cluster.on(_)(Ucx.get().load(home))).distinct
     assert(versions.size == 1)
     val java = cluster.on(cluster.executors.head)(Runtime.version.feature)
     info(

@@ -11,6 +11,11 @@ class MemorySuite extends AnyFunSuite {
     test(job.name)(assert(Submission.answers(Submission.Tested, Seq(job))(job) == "true"))
   }
 
+  test(MemoryJobs.ManySlots.name) {
+    val answers = Submission.answers(Submission.Tested, Seq(MemoryJobs.ManySlots), "512m", "G1")
+    assert(answers(MemoryJobs.ManySlots) == "true")
+  }
+
   // They are quick, so they share a process.
   private lazy val ofSql = Submission.answers(Submission.Tested, SqlMemoryJobs.all)
   SqlMemoryJobs.all.foreach(job => test(job.name)(assert(ofSql(job) == "true")))

@@ -1,17 +1,16 @@
 package io.millrace.it
 
-import java.io.{ByteArrayInputStream, ByteArrayOutputStream}
 import java.math.BigDecimal
 import java.util.Arrays
 
-import io.millrace.columns.{Compressor, Frame, FrameStream, FrameWriter}
+import io.millrace.columns.FirstByte
 import io.millrace.differ.{Dice, Settings, SqlData, SqlGenerator}
-import net.jpountz.lz4.LZ4BlockOutputStream
+import io.millrace.it.support.SqlShuffle.serializing
+import io.millrace.spark.decode.Decoding
+import io.millrace.spark.write.Encoding
+import org.apache.spark.SparkStreams
 import org.apache.spark.deploy.SparkInternals.isAtLeast
 import org.apache.spark.sql.Row
-import org.apache.spark.sql.catalyst.{CatalystTypeConverters, InternalRow}
-import org.apache.spark.sql.catalyst.expressions.UnsafeProjection
-import org.apache.spark.sql.execution.UnsafeRowSerializer
 import org.apache.spark.sql.types.StructType
 import org.scalatest.funsuite.AnyFunSuite
 
@@ -19,45 +18,35 @@ import org.scalatest.funsuite.AnyFunSuite
 class RowFramesSuite extends AnyFunSuite {
   private val firstSeed = sys.props.get("seed").fold(0L)(_.toLong)
 
-  private def serialize(schema: StructType, rows: Iterator[Row]): Array[Byte] = {
-    val convert = CatalystTypeConverters.createToCatalystConverter(schema)
-    val project = UnsafeProjection.create(schema)
-    val bytes = new ByteArrayOutputStream
-    val out = new UnsafeRowSerializer(schema.size).newInstance().serializeStream(bytes)
-    rows.foreach(row => out.writeValue(project(convert(row).asInstanceOf[InternalRow])))
-    out.close()
-    bytes.toByteArray
-  }
+  private val Seq(lz4, zstd) = Seq("lz4", "zstd").map(new SparkStreams(_, false))
 
-  /** Gives the size of the frames, which must give the same bytes back. */
-  private def roundTrip(fields: Int, plain: Array[Byte], compressor: Compressor): Int = {
-    val stored = new ByteArrayOutputStream
-    val writer = new FrameWriter(fields, compressor, stored)
-    writer.write(plain, 0, plain.length)
-    writer.flush()
-    compressor.close()
-    val frames = stored.toByteArray
-    assert(frames.headOption.map(_ & 0xff).exists(Frame.startsWith))
-    val same = Arrays.equals(new FrameStream(new ByteArrayInputStream(frames)).readAllBytes, plain)
-    assert(same)
-    frames.length
+  /** Gives the block, which must give the same bytes back. */
+  private def roundTrip(fields: Int, plain: Array[Byte], spark: SparkStreams): Array[Byte] = {
+    val (encoding, decoding) = (new Encoding(spark, Some(fields)), new Decoding(spark))
+    try {
+      val stored = encoding.block(plain)
+      val same = decoding.block(stored).exists(Arrays.equals(_, plain))
+      assert(same)
+      stored
+    } finally Seq(encoding, decoding).foreach(_.close())
   }
 
   test("rows of every SQL type come back byte for byte") {
-    val seeds = firstSeed until firstSeed + 200
+    val seeds = firstSeed until firstSeed + 400
     info(s"Seeds ${seeds.head} to ${seeds.last}")
     val types = seeds
-      .map { seed =>
+      .flatMap { seed =>
         val dice = new Dice(seed)
         val table = new SqlGenerator(dice, Settings(Map.empty), isAtLeast(4, 0))
           .table()
           .copy(rowsPerMap = dice.oneOf(1, 2, 9, 70, 600, 3000))
-        withClue(s"seed $seed, ${table.ddl}: ") {
+        val stored = withClue(s"seed $seed, ${table.ddl}: ") {
           val schema = StructType.fromDDL(table.ddl)
-          val compressor = if (dice.percent(25)) Compressor.zstd(1) else Compressor.lz4()
-          roundTrip(schema.size, serialize(schema, SqlData.rows(table, 0)), compressor)
+          val codec = if (dice.percent(25)) zstd else lz4
+          roundTrip(schema.size, serializing(schema)(SqlData.rows(table, 0)), codec)
         }
-        table.ddl
+        // Only the types that really went into a frame count.
+        Some(table.ddl).filter(_ => stored.head == FirstByte.FRAME.toByte)
       }
       .mkString(", ")
     val onSpark4 = if (isAtLeast(4, 0)) Seq("variant", "string collate") else Nil
@@ -75,14 +64,10 @@ class RowFramesSuite extends AnyFunSuite {
   ).foreach { case (kind, value) =>
     test(s"a column of $kind takes under half of LZ4's bytes") {
       val dice = new Dice(firstSeed)
-      val plain = serialize(StructType.fromDDL(s"v $kind"), Iterator.fill(5000)(Row(value(dice))))
-      val lz4 = new ByteArrayOutputStream
-      val out = new LZ4BlockOutputStream(lz4, 32 * 1024)
-      out.write(plain)
-      out.close()
-      val size = roundTrip(1, plain, Compressor.lz4())
-      info(s"$size bytes, and ${lz4.size} under LZ4")
-      assert(size < lz4.size / 2)
+      val plain = serializing(StructType.fromDDL(s"v $kind"))(Iterator.fill(5000)(Row(value(dice))))
+      val (size, stock) = (roundTrip(1, plain, lz4).length, lz4.compress(plain).length)
+      info(s"$size bytes, and $stock under LZ4")
+      assert(size < stock / 2)
     }
   }
 }

@@ -18,7 +18,7 @@ class SparkVersionSuite extends AnyFunSuite {
   }
 
   Seq("3.4.4", "4.10.0").foreach { version =>
-    test(s"Spark $version is refused by name") {
+    test(s"with fallback off, Spark $version is refused by name") {
       val message = s"runs on Spark 3.5 to 4.3, not on Spark $version."
       assert(startOn(version).finish(status = 1).exists(_.contains(message)))
     }
@@ -31,7 +31,7 @@ class SparkVersionSuite extends AnyFunSuite {
 
 object SparkVersionSuite {
   def main(arguments: Array[String]): Unit = {
-    new UcxShuffleManager(new SparkConf(), true)
+    new UcxShuffleManager(new SparkConf().set("spark.shuffle.ucx.fallback.enabled", "off"), true)
     println("started")
   }
 }

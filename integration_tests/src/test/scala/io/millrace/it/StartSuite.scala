@@ -22,8 +22,9 @@ class StartSuite extends SparkSuite {
         |}""".stripMargin
     )
     val javac = ToolProvider.findFirst("javac").get
-    assert(javac.run(System.out, System.err, "-proc:none", "-d", s"$directory", s"$source") == 0)
-    val broken = Cluster.ExecutorOptions -> s"-Xbootclasspath/a:$directory"
+    val nested = directory.resolve("META-INF/ucx")
+    assert(javac.run(System.out, System.err, "-proc:none", "-d", s"$nested", s"$source") == 0)
+    val broken = "spark.executor.extraClassPath" -> s"$directory:${Cluster.ClassPath}"
 
     val cluster = fresh(Cluster.of(2, 1, broken, Cluster.WithFallback))
     val shuffle = new Shuffle(cluster, Seq("0"), partitions = 3)

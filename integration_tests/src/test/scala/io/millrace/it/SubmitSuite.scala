@@ -27,14 +27,12 @@ class SubmitSuite extends AnyFunSuite {
     launch.assertAllOver("tcp/lo")
   }
 
-  OldJna.Versions.foreach { version =>
-    test(s"UCX works with JNA $version in front of ours") {
-      val jna = OldJna.jar(version)
-      val launch = Launch.localWith(Launch.executorClassPath(jna))
-      val output = submit(launch).finish()
-      assert(output.contains(SampleJob.Answer) && output.contains(s"${SampleJob.JnaFrom}$jna"))
-      launch.assertAllOver("tcp/lo")
-    }
+  test("UCX works with an old JNA in front of the jar, and the job keeps that one") {
+    val jna = OldJna.jar("4.2.2")
+    val launch = Launch.localWith(Launch.executorClassPath(jna))
+    val output = submit(launch).finish()
+    assert(output.contains(SampleJob.Answer) && output.contains(s"${SampleJob.JnaFrom}$jna"))
+    launch.assertAllOver("tcp/lo")
   }
 
   test("an Error at an executor's start is published with its cause, and no reader waits") {

@@ -6,7 +6,7 @@ import scala.collection.mutable.ListBuffer
 
 import io.millrace.membership.Listing
 import io.millrace.metrics.Counter
-import io.millrace.spark.history.{MillraceSummary, SummaryWriter}
+import io.millrace.spark.history.{MillraceSummary, StoredSummary, SummaryWriter}
 import io.millrace.spark.report.{Ledger, Report}
 import org.apache.spark.deploy.SparkInternals
 import org.apache.spark.scheduler._
@@ -16,10 +16,10 @@ import org.scalatest.funsuite.AnyFunSuite
 class SummarySuite extends AnyFunSuite {
   private final class Writing {
     val ledger = new Ledger(_ => new Listing.NotReady, () => Report.EMPTY)
-    val written: ListBuffer[MillraceSummary] = ListBuffer.empty
+    val written: ListBuffer[StoredSummary] = ListBuffer.empty
     private val logger = new SparkListener {
       override def onOtherEvent(event: SparkListenerEvent): Unit =
-        written += event.asInstanceOf[MillraceSummary]
+        written += StoredSummary.of(event.asInstanceOf[MillraceSummary])
     }
     val writer = new SummaryWriter(logger, ledger, false, false)
   }
@@ -36,7 +36,7 @@ class SummarySuite extends AnyFunSuite {
     writing.writer.onApplicationEnd(SparkListenerApplicationEnd(0L))
 
     val summary = writing.written.head
-    assert(SparkInternals.logLine(summary).length < 100000)
+    assert(SparkInternals.logLine(summary.toEvent).length < 100000)
     assert(summary.executors.get(0).id == "7" && summary.executorsLeftOut == 4950)
     assert(summary.total.metrics.get("ucx_bytes_read") == 5000000000000000L + 4999 * 2500)
   }

@@ -13,6 +13,7 @@ import jdk.jfr.consumer.RecordingFile
 import org.apache.spark.{ShuffleDependency, SparkConf, SparkException, TaskContext}
 import org.apache.spark.deploy.SparkInternals
 import org.apache.spark.io.LZ4CompressionCodec
+import org.apache.spark.memory.MemoryMode
 import org.apache.spark.serializer.{JavaSerializer, KryoSerializer}
 import org.apache.spark.shuffle.WriterInternals
 import org.apache.spark.shuffle.WriterInternals.{Rival, shuffleFiles}
@@ -59,6 +60,24 @@ class WriterSuite extends SparkSuite {
     }
     assert(write(local(), shuffle).spilledBytes > 0)
     assertWhole(local(), shuffle)
+  }
+
+  Seq("64m" -> false, "2m" -> true).foreach { case (size, spills) =>
+    test(s"with $size of off-heap memory, it holds its records there, and gives all back") {
+      val cluster = fresh(
+        Cluster.local(
+          NoStreams,
+          "spark.memory.offHeap.enabled" -> "true",
+          "spark.memory.offHeap.size" -> size
+        )
+      )
+      val shuffle = withStep(cluster) {
+        val writer = WriterInternals.consumers(TaskContext.get()).maxBy(_.getUsed)
+        require(writer.getMode == MemoryMode.OFF_HEAP && writer.getUsed > 1000000)
+      }
+      assert((write(cluster, shuffle).spilledBytes > 0) == spills)
+      assertWhole(cluster, shuffle)
+    }
   }
 
   test("a task that is granted no memory at all still ends") {
@@ -244,9 +263,7 @@ class WriterSuite extends SparkSuite {
     "it is turned off" -> Seq(ucx("writer.enabled", false)),
     "the codec is not Spark's" -> Seq("spark.io.compression.codec" -> classOf[OwnCodec].getName),
     "a plugin stores the output" ->
-      Seq("spark.shuffle.sort.io.plugin.class" -> classOf[OwnStorage].getName),
-    "it would hold the records off the heap" ->
-      Seq(NoStreams, "spark.memory.offHeap.enabled" -> "true", "spark.memory.offHeap.size" -> "64m")
+      Seq("spark.shuffle.sort.io.plugin.class" -> classOf[OwnStorage].getName)
   ).foreach { case (reason, settings) =>
     test(s"Spark's writer is used when $reason") {
       val cluster = fresh(Cluster.local(settings: _*))

@@ -69,10 +69,12 @@ public final class Compressor implements AutoCloseable {
     return zstd;
   }
 
+  /** Frees its native memory, which a later section would take anew. */
   @Override
   public void close() {
     if (zstd != null) {
       zstd.close();
+      zstd = null;
     }
   }
 }

@@ -34,8 +34,8 @@ public final class FrameReader {
     int first = in.read();
     if (first < 0) {
       return -1;
-    } else if (first != Frame.FIRST_BYTE) {
-      throw damaged("starts with 0x%02x, not 0x%02x".formatted(first, Frame.FIRST_BYTE));
+    } else if (first != FirstByte.FRAME) {
+      throw damaged("starts with 0x%02x, not 0x%02x".formatted(first, FirstByte.FRAME));
     }
     Workspace workspace = WORKSPACE.get();
     rows.clear();
@@ -50,7 +50,7 @@ public final class FrameReader {
   /** The sections, once the hash has vouched for them. */
   private static ByteReader load(InputStream in, ByteWriter frame) throws IOException {
     frame.clear();
-    frame.writeByte(Frame.FIRST_BYTE);
+    frame.writeByte(FirstByte.FRAME);
     for (int next = 0x80; next > 0x7f && frame.size() <= Frame.LENGTH_BYTES; ) {
       next = in.read();
       frame.writeByte(next);
@@ -71,12 +71,7 @@ public final class FrameReader {
     ByteReader numbers = workspace.expander.read(frame, workspace.numbers);
     ByteReader text = workspace.expander.read(frame, workspace.text);
     Malformed.unless(frame.remaining() == 0);
-    if (numbers.remaining() > 0) {
-      workspace.columns.readRows(numbers, text, rows);
-    } else {
-      int length = text.remaining();
-      rows.write(text.bytes(), text.take(length), length);
-    }
+    workspace.columns.readRows(numbers, text, rows);
   }
 
   private static IOException damaged(String how) {

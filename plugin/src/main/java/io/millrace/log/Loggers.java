@@ -4,7 +4,10 @@ import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gives loggers that write where the host program's do, whichever loader has Millrace. */
+/**
+ * Gives loggers that write where the host program's do, whichever loader has Millrace. It is built
+ * for Java 8.
+ */
 public final class Loggers {
   private Loggers() {}
 
@@ -18,7 +21,7 @@ public final class Loggers {
     ClassLoader before = thread.getContextClassLoader();
     thread.setContextClassLoader(LoggerFactory.class.getClassLoader());
     try {
-      return Optional.of(owner).map(LoggerFactory::getLogger).orElseThrow();
+      return Optional.of(owner).map(LoggerFactory::getLogger).get();
     } finally {
       thread.setContextClassLoader(before);
     }

@@ -2,6 +2,7 @@ package io.millrace.spark;
 
 import io.millrace.config.Settings;
 import io.millrace.log.Loggers;
+import io.millrace.metrics.Metrics;
 import io.millrace.rules.CarrierRule;
 import io.millrace.spark.codec.CodecSwap;
 import io.millrace.spark.codec.ShuffleCodec;
@@ -17,8 +18,11 @@ import io.millrace.spark.write.SparkWriterRule;
 import io.millrace.spark.write.WriteOptions;
 import io.millrace.spark.write.WriteTask;
 import io.millrace.spark.write.Writer;
+import io.millrace.transport.State;
+import java.util.Arrays;
+import java.util.Map;
 import java.util.Optional;
-import org.apache.spark.ShuffleDependency;
+import java.util.stream.Collectors;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
@@ -31,9 +35,10 @@ import org.apache.spark.shuffle.ShuffleWriter;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
+import scala.Tuple2;
 
 /** All that the manager adds to Spark's own. A manager that is turned off has none. */
-final class ActiveShuffle {
+final class ActiveShuffle implements Additions {
   private static final Logger LOG = Loggers.of(UcxShuffleManager.class);
 
   private final SortShuffleManager manager;
@@ -44,7 +49,8 @@ final class ActiveShuffle {
   private volatile @Nullable ShuffleCodec codec;
 
   /** Spark is still building its environment, so the rest starts in the background. */
-  ActiveShuffle(SortShuffleManager manager, SparkConf conf, Settings settings, boolean isDriver) {
+  private ActiveShuffle(
+      SortShuffleManager manager, SparkConf conf, Settings settings, boolean isDriver) {
     this.manager = manager;
     this.settings = settings;
     executor = new ExecutorSide(conf, settings, manager.shuffleBlockResolver());
@@ -61,20 +67,36 @@ final class ActiveShuffle {
     }
   }
 
-  ExecutorSide executor() {
-    return executor;
+  static Additions ifEnabled(SortShuffleManager manager, SparkConf conf, boolean isDriver) {
+    Map<String, String> configuration =
+        Arrays.stream(conf.getAll()).collect(Collectors.toMap(Tuple2::_1, Tuple2::_2));
+    return Settings.isEnabled(configuration)
+        ? new ActiveShuffle(manager, conf, Settings.of(configuration), isDriver)
+        : NONE;
   }
 
-  void beforeShuffle(SparkContext context) {
+  static Metrics metricsOf(Additions additions) {
+    return additions instanceof ActiveShuffle active ? active.executor.metrics() : new Metrics();
+  }
+
+  static Optional<State> stateOf(Additions additions) {
+    return additions instanceof ActiveShuffle active ? active.executor.state() : Optional.empty();
+  }
+
+  @Override
+  public void beforeShuffle(SparkContext context) {
     if (driver != null) {
       driver.start(context);
     }
   }
 
-  /** Empty where Spark's own reader must run. */
-  <K, C> Optional<ShuffleReader<K, C>> reader(
-      ShuffleDependency<K, Object, C> dependency,
-      Range range,
+  @Override
+  public <K, C> Optional<ShuffleReader<K, C>> reader(
+      BaseShuffleHandle<K, Object, C> shuffle,
+      int startMapIndex,
+      int endMapIndex,
+      int startPartition,
+      int endPartition,
       TaskContext context,
       ShuffleReadMetricsReporter metrics) {
     ReadOptions options = ReadOptions.of(SparkEnv.get().conf(), codec());
@@ -85,14 +107,14 @@ final class ActiveShuffle {
     }
     return Optional.of(
         new Reader<>(
-            dependency,
-            kryo.serializerOf(dependency),
-            range,
+            shuffle.dependency(),
+            kryo.serializerOf(shuffle.dependency()),
+            new Range(startMapIndex, endMapIndex, startPartition, endPartition),
             new ReadTask(context, metrics, options, executor)));
   }
 
-  /** Empty where Spark's own writer must run. */
-  <K, V> Optional<ShuffleWriter<K, V>> writer(
+  @Override
+  public <K, V> Optional<ShuffleWriter<K, V>> writer(
       BaseShuffleHandle<Object, Object, Object> shuffle,
       long mapId,
       TaskContext context,
@@ -116,12 +138,14 @@ final class ActiveShuffle {
     return Optional.of(new Writer<>(task, manager.shuffleBlockResolver(), executor::reportSaved));
   }
 
-  void forget(int shuffleId) {
+  @Override
+  public void forget(int shuffleId) {
     executor.files().forgetShuffle(shuffleId);
     kryo.forgetShuffle(shuffleId);
   }
 
-  void stop() {
+  @Override
+  public void stop() {
     executor.stop();
     if (driver != null) {
       driver.stop();

@@ -1,14 +1,9 @@
 package io.millrace.spark;
 
-import io.millrace.config.Settings;
 import io.millrace.metrics.Metrics;
-import io.millrace.spark.compat.SparkVersion;
-import io.millrace.spark.read.Range;
+import io.millrace.spark.compat.Support;
 import io.millrace.transport.State;
-import java.util.Arrays;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkConf;
 import org.apache.spark.TaskContext;
@@ -19,7 +14,6 @@ import org.apache.spark.shuffle.ShuffleReader;
 import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
 import org.apache.spark.shuffle.ShuffleWriter;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
-import scala.Tuple2;
 
 /**
  * Spark's sort shuffle, with Millrace's writer and reader. Set {@code spark.shuffle.manager} to
@@ -27,36 +21,35 @@ import scala.Tuple2;
  *
  * <p>It extends Spark's own manager because Spark SQL looks for that class, and because the files
  * must stay where Spark's own path finds them.
+ *
+ * <p>It is built for Java 8, and loads the rest only where {@link Support} allows.
  */
 public final class UcxShuffleManager extends SortShuffleManager {
-  private final Optional<ActiveShuffle> active;
+  private final Additions additions;
 
   public UcxShuffleManager(SparkConf conf, boolean isDriver) {
     super(conf);
-    Map<String, String> configuration =
-        Arrays.stream(conf.getAll()).collect(Collectors.toMap(Tuple2::_1, Tuple2::_2));
-    if (Settings.isEnabled(configuration)) {
-      SparkVersion.requireSupported();
-      active = Optional.of(new ActiveShuffle(this, conf, Settings.of(configuration), isDriver));
-    } else {
-      active = Optional.empty();
-    }
+    Optional<String> obstacle = Support.obstacle();
+    additions =
+        obstacle.isPresent()
+            ? Unsupported.standDown(obstacle.get(), conf, isDriver)
+            : ActiveShuffle.ifEnabled(this, conf, isDriver);
   }
 
   /** What this process has counted. */
   public Metrics metrics() {
-    return active.map(ours -> ours.executor().metrics()).orElseGet(Metrics::new);
+    return ActiveShuffle.metricsOf(additions);
   }
 
   /** The state of this executor's transport; empty while it has none. */
   public Optional<State> transportState() {
-    return active.flatMap(ours -> ours.executor().state());
+    return ActiveShuffle.stateOf(additions);
   }
 
   @Override
   public <K, V, C> ShuffleHandle registerShuffle(
       int shuffleId, ShuffleDependency<K, V, C> dependency) {
-    active.ifPresent(ours -> ours.beforeShuffle(dependency.rdd().context()));
+    additions.beforeShuffle(dependency.rdd().context());
     return super.registerShuffle(shuffleId, dependency);
   }
 
@@ -70,10 +63,15 @@ public final class UcxShuffleManager extends SortShuffleManager {
       int endPartition,
       TaskContext context,
       ShuffleReadMetricsReporter metrics) {
-    var shuffle = (BaseShuffleHandle<K, Object, C>) handle;
-    Range range = new Range(startMapIndex, endMapIndex, startPartition, endPartition);
     Optional<ShuffleReader<K, C>> reader =
-        active.flatMap(ours -> ours.reader(shuffle.dependency(), range, context, metrics));
+        additions.reader(
+            (BaseShuffleHandle<K, Object, C>) handle,
+            startMapIndex,
+            endMapIndex,
+            startPartition,
+            endPartition,
+            context,
+            metrics);
     return reader.isPresent()
         ? reader.get()
         : super.getReader(
@@ -84,10 +82,10 @@ public final class UcxShuffleManager extends SortShuffleManager {
   @SuppressWarnings("unchecked") // Spark's own manager made the handle.
   public <K, V> ShuffleWriter<K, V> getWriter(
       ShuffleHandle handle, long mapId, TaskContext context, ShuffleWriteMetricsReporter metrics) {
-    var shuffle = (BaseShuffleHandle<Object, Object, Object>) handle;
-    Optional<ShuffleWriter<K, V>> writer =
-        active.flatMap(ours -> ours.writer(shuffle, mapId, context, metrics));
-    if (writer.isEmpty()) {
+    BaseShuffleHandle<Object, Object, Object> shuffle =
+        (BaseShuffleHandle<Object, Object, Object>) handle;
+    Optional<ShuffleWriter<K, V>> writer = additions.writer(shuffle, mapId, context, metrics);
+    if (!writer.isPresent()) {
       return super.getWriter(handle, mapId, context, metrics);
     }
     // This lists the map for clean-up. The writer of a plain handle holds nothing until it is used.
@@ -102,13 +100,13 @@ public final class UcxShuffleManager extends SortShuffleManager {
       return super.unregisterShuffle(shuffleId);
     } finally {
       // After the files are deleted, so that a late request cannot open them again.
-      active.ifPresent(ours -> ours.forget(shuffleId));
+      additions.forget(shuffleId);
     }
   }
 
   @Override
   public void stop() {
-    active.ifPresent(ActiveShuffle::stop);
+    additions.stop();
     super.stop();
   }
 }

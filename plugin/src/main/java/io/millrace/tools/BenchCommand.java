@@ -1,6 +1,6 @@
 package io.millrace.tools;
 
-import io.millrace.fabric.ucx.UcxLibrary;
+import io.millrace.fabric.Ucx;
 import io.millrace.tools.options.Converters;
 import io.millrace.tools.path.UcxPath;
 import io.millrace.tools.scenario.Options;
@@ -56,7 +56,7 @@ final class BenchCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    UcxLibrary.logErrorsOnly();
+    Ucx.get().logErrorsOnly();
     UcxPath path = new UcxPath(options.host.settings(), options.host.address());
     List<Scenario> scenarios = scenarios();
     options.host.warnIfExposed();

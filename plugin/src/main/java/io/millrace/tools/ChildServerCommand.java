@@ -1,6 +1,6 @@
 package io.millrace.tools;
 
-import io.millrace.fabric.ucx.UcxLibrary;
+import io.millrace.fabric.Ucx;
 import io.millrace.tools.options.HostOptions;
 import io.millrace.tools.path.UcxPath;
 import io.millrace.tools.servers.ChildServer;
@@ -27,7 +27,7 @@ final class ChildServerCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    UcxLibrary.logErrorsOnly();
+    Ucx.get().logErrorsOnly();
     return child.run(new UcxPath(host.settings(), host.address())::serve);
   }
 }

@@ -8,7 +8,8 @@ import java.net.URLClassLoader;
 /**
  * The jar's entry point. The command line needs SLF4J and picocli, but in Spark the jar must not
  * shadow Spark's or the application's own. So they lie in a folder of the jar that is on no class
- * path, and this class starts {@link Cli} in a loader that sees it.
+ * path, and this class starts {@link Cli} in a loader that sees it. It is built for Java 8, to say
+ * there what it needs.
  */
 public final class Main {
   private Main() {}
@@ -16,12 +17,20 @@ public final class Main {
   public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
     URL jar = Main.class.getProtectionDomain().getCodeSource().getLocation();
     URL libraries = URI.create("jar:" + jar + "!/META-INF/standalone/").toURL();
-    ClassLoader loader =
-        new URLClassLoader(new URL[] {jar, libraries}, ClassLoader.getPlatformClassLoader());
+    ClassLoader platform = ClassLoader.getSystemClassLoader().getParent();
+    ClassLoader loader = new URLClassLoader(new URL[] {jar, libraries}, platform);
     Thread.currentThread().setContextClassLoader(loader);
-    loader
-        .loadClass(Main.class.getPackageName() + ".Cli")
-        .getMethod("main", String[].class)
-        .invoke(null, (Object) arguments);
+    Class<?> cli;
+    try {
+      cli = loader.loadClass(Main.class.getPackage().getName() + ".Cli");
+    } catch (UnsupportedClassVersionError e) {
+      System.err.println(
+          "Millrace needs Java 17 or later, and this is "
+              + System.getProperty("java.version")
+              + ".");
+      System.exit(2);
+      return;
+    }
+    cli.getMethod("main", String[].class).invoke(null, (Object) arguments);
   }
 }

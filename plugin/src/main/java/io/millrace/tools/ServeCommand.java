@@ -2,7 +2,7 @@ package io.millrace.tools;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.millrace.fabric.ucx.UcxLibrary;
+import io.millrace.fabric.Ucx;
 import io.millrace.metrics.Counter;
 import io.millrace.tools.options.Console;
 import io.millrace.tools.options.Converters;
@@ -68,7 +68,7 @@ final class ServeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    UcxLibrary.logErrorsOnly();
+    Ucx.get().logErrorsOnly();
     try (Transport transport = builder().serve(new GeneratedBlocks()).start()) {
       Runtime.getRuntime().addShutdownHook(new Thread(transport::close));
       publish(transport.descriptor().toJson());

@@ -5,6 +5,7 @@ import io.millrace.api.PublicApi;
 import io.millrace.config.Settings;
 import io.millrace.connection.Identity;
 import io.millrace.connection.Secret;
+import io.millrace.fabric.Ucx;
 import io.millrace.fetch.Fetcher;
 import io.millrace.log.Loggers;
 import io.millrace.membership.Descriptor;
@@ -184,9 +185,11 @@ public final class TransportBuilder {
     long incarnation = INCARNATIONS.nextLong();
     List<Attachment> carriers = new ArrayList<>();
     if (ucx != null) {
-      Descriptor self = describe(address, incarnation, ucx.port().address(), ucx.port().digest());
+      Ucx.Workers workers = ucx.workers();
+      Descriptor self = describe(address, incarnation, workers.port().address(), workers.digest());
       carriers.add(
-          new Attachment.Ucx(publish(self, directory), directory, ucx.port(), ucx.dialer()));
+          new Attachment.Ucx(
+              publish(self, directory), directory, workers.port(), workers.dialer()));
     }
     if (netty != null) {
       Digest digest =

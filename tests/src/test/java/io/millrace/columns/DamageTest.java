@@ -58,10 +58,10 @@ class DamageTest {
 
   @Test
   void aFrameOfAnotherVersionIsRefusedByItsFirstByte() throws IOException {
-    byte[] frame = Rows.of(3, List.of(Cell::of)).frames(Compressor.lz4());
+    byte[] frame = Rows.of(30, List.of(Cell::of)).frames(Compressor.lz4());
     frame[0]++;
-    assertThat(Frame.startsWith(Byte.toUnsignedInt(frame[0]))).isTrue();
-    assertThatThrownBy(() -> Rows.read(frame)).hasMessageContaining("starts with 0xc2, not 0xc1");
+    assertThat(FirstByte.isOurs(Byte.toUnsignedInt(frame[0]))).isTrue();
+    assertThatThrownBy(() -> Stored.read(frame)).hasMessageContaining("starts with 0xc3, not 0xc2");
   }
 
   private void forAllMutations(Mutation mutation) throws IOException {
@@ -78,11 +78,14 @@ class DamageTest {
 
   private byte[] nextFrame() throws IOException {
     Rows rows;
+    byte[] frame;
     do {
       rows = new RandomRows(random).next(100);
-    } while (rows.bytes().length == 0 || rows.bytes().length > Frame.MOST_PLAIN);
-    byte[] frame = rows.frames(random.nextBoolean() ? Compressor.zstd(1) : Compressor.lz4());
-    Rows.read(frame); // Loading classes would count as allocation.
+      frame = rows.frames(random.nextBoolean() ? Compressor.zstd(1) : Compressor.lz4());
+    } while (frame.length == 0
+        || frame[0] != (byte) FirstByte.FRAME
+        || rows.bytes().length > Frame.MOST_PLAIN);
+    Stored.read(frame); // Loading classes would count as allocation.
     return frame;
   }
 

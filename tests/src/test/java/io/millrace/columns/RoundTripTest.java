@@ -84,11 +84,31 @@ class RoundTripTest {
           }
           ByteArrayOutputStream frames = new ByteArrayOutputStream();
           frames.write(new Rows(rows.fields(), Arrays.copyOf(bytes, cut)).frames(Compressor.lz4()));
-          FrameWriter second = new FrameWriter(rows.fields(), Compressor.lz4(), frames);
+          RowCutter second = Stored.cutter(rows.fields(), Compressor.lz4(), frames);
           second.beginInsideRow(nextRow - cut);
           second.write(bytes, cut, bytes.length - cut);
-          second.flush();
-          assertThat(Arrays.mismatch(Rows.read(frames.toByteArray()), bytes)).isEqualTo(-1);
+          second.end();
+          assertThat(Arrays.mismatch(Stored.read(frames.toByteArray()), bytes)).isEqualTo(-1);
+        });
+  }
+
+  @Test
+  void aStreamThatPausesAnywhere() {
+    forAllSeeds(
+        random -> {
+          Rows rows = new RandomRows(random).next(1000);
+          byte[] bytes = rows.bytes();
+          ByteArrayOutputStream frames = new ByteArrayOutputStream();
+          RowCutter cutter = Stored.cutter(rows.fields(), Compressor.lz4(), frames);
+          for (int at = 0, count; at < bytes.length; at += count) {
+            count = Math.min(bytes.length - at, 1 + random.nextInt(60_000));
+            cutter.write(bytes, at, count);
+            RowCutter.Rest rest = cutter.pause();
+            assertThat(cutter.isEmpty()).isTrue();
+            cutter.resume(rest);
+          }
+          cutter.end();
+          assertThat(Arrays.mismatch(Stored.read(frames.toByteArray()), bytes)).isEqualTo(-1);
         });
   }
 
@@ -112,15 +132,15 @@ class RoundTripTest {
     assertComesBack(rows, new Random(1));
     ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     long before = threads.getCurrentThreadAllocatedBytes();
-    FrameWriter writer = new FrameWriter(2, Compressor.lz4(), OutputStream.nullOutputStream());
+    RowCutter writer = Stored.cutter(2, Compressor.lz4(), OutputStream.nullOutputStream());
     writer.write(rows.bytes(), 0, rows.bytes().length);
-    writer.flush();
+    writer.end();
     assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(1 << 20);
   }
 
   private static void assertComesBack(Rows rows, Random random) throws IOException {
     byte[] frames = rows.frames(random.nextInt(4) == 0 ? Compressor.zstd(1) : Compressor.lz4());
-    assertThat(Arrays.mismatch(Rows.read(frames), rows.bytes())).isEqualTo(-1);
+    assertThat(Arrays.mismatch(Stored.read(frames), rows.bytes())).isEqualTo(-1);
   }
 
   private static void forAllSeeds(Property property) {

@@ -1,6 +1,5 @@
 package io.millrace.columns;
 
-import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -25,14 +24,10 @@ record Rows(int fields, byte[] bytes) {
   byte[] frames(Compressor compressor) throws IOException {
     ByteArrayOutputStream frames = new ByteArrayOutputStream();
     try (compressor) {
-      FrameWriter writer = new FrameWriter(fields, compressor, frames);
+      RowCutter writer = Stored.cutter(fields, compressor, frames);
       writer.write(bytes, 0, bytes.length);
-      writer.flush();
+      writer.end();
     }
     return frames.toByteArray();
-  }
-
-  static byte[] read(byte[] frames) throws IOException {
-    return new FrameStream(new ByteArrayInputStream(frames)).readAllBytes();
   }
 }

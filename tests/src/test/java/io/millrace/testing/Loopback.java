@@ -3,7 +3,7 @@ package io.millrace.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.config.Settings;
-import io.millrace.fabric.ucx.UcxLibrary;
+import io.millrace.fabric.Ucx;
 import io.millrace.membership.Directory;
 import io.millrace.transport.Transport;
 import io.millrace.transport.TransportBuilder;
@@ -30,7 +30,7 @@ public final class Loopback {
   private Loopback() {}
 
   public static boolean usesRdma() throws IOException {
-    return RDMA != null && !UcxLibrary.load(HOME).startsWith("1.13.");
+    return RDMA != null && !Ucx.get().load(HOME).startsWith("1.13.");
   }
 
   /** A pattern for the transport that UCX must report. */

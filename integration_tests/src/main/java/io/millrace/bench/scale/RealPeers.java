@@ -2,7 +2,7 @@ package io.millrace.bench.scale;
 
 import io.millrace.config.Settings;
 import io.millrace.connection.Carrier;
-import io.millrace.fabric.ucx.UcxLibrary;
+import io.millrace.fabric.Ucx;
 import io.millrace.fetch.Chunk;
 import io.millrace.fetch.Fetch;
 import io.millrace.fetch.Outcome;
@@ -49,7 +49,7 @@ final class RealPeers implements Callable<Integer> {
 
   /** Windows are small, so that a thousand servers fit on one host. */
   static TransportBuilder builder(String name, Driver.Line line, String memory) {
-    UcxLibrary.logErrorsOnly();
+    Ucx.get().logErrorsOnly();
     return Transport.builder(name)
         .host(InetAddress.getLoopbackAddress())
         .directory(line.newClient().directory(Carrier.UCX))

@@ -57,6 +57,18 @@ object MemoryJobs {
     )(abandonReaders)
   )
 
+  /** For a heap of 512 MB. */
+  val ManySlots: OddJob =
+    OddJob(
+      "64 maps at once write 5 MB each into 300 partitions",
+      "local[64]",
+      "spark.serializer" -> "org.apache.spark.serializer.KryoSerializer"
+    ) { spark =>
+      val written =
+        tasks(spark, 64).flatMap(_ => rows(5, 1024) ++ after(meet(allHaveWritten, allHaveWritten)))
+      written.partitionBy(new HashPartitioner(300)).coalesce(2).count() == 64 * 5 * 1024
+    }
+
   /** Each of two maps gives each partition 128 KiB. The task then needs half of its heap. */
   private def abandonReaders(spark: SparkSession): Boolean = {
     val onCluster = !spark.sparkContext.isLocal
@@ -71,6 +83,7 @@ object MemoryJobs {
 
   // Tasks in local mode share these.
   private lazy val haveWritten = new CountDownLatch(3)
+  private lazy val allHaveWritten = new CountDownLatch(64)
   private lazy val haveJoined = new CountDownLatch(1)
   private lazy val firstHasWritten = new CountDownLatch(1)
 

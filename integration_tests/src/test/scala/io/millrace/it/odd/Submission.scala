@@ -4,13 +4,18 @@ import io.millrace.it.support.{Cluster, Launch, Program}
 import io.millrace.it.support.Cluster.ucx
 import io.millrace.spark.UcxShuffleManager
 
-/** Runs odd jobs through spark-submit, in heaps of 1 GB. */
+/** Runs odd jobs through spark-submit, by default in heaps of 1 GB. */
 object Submission {
 
   /** `MILLRACE_MANAGER=sort` shows that stock Spark passes the tests itself. */
   val Tested: String = sys.env.getOrElse("MILLRACE_MANAGER", classOf[UcxShuffleManager].getName)
 
-  def answers(manager: String, jobs: Seq[OddJob]): Map[OddJob, String] = {
+  def answers(
+      manager: String,
+      jobs: Seq[OddJob],
+      heap: String = "1g",
+      collector: String = "Serial"
+  ): Map[OddJob, String] = {
     val directory = Cluster.newDirectory()
     val classPath = Seq(classOf[UcxShuffleManager], getClass).map(Cluster.sourceOf).mkString(":")
     val settings = Seq(
@@ -20,9 +25,11 @@ object Submission {
       ucx("home", Cluster.UcxHome),
       "spark.ui.enabled" -> "false",
       "spark.sql.catalogImplementation" -> "in-memory",
-      "spark.driver.memory" -> "1g",
+      "spark.driver.memory" -> heap,
       "spark.driver.extraClassPath" -> classPath,
-      "spark.driver.extraJavaOptions" -> Cluster.jvmOptionsFor(directory, "driver"),
+      "spark.driver.extraJavaOptions" -> Cluster
+        .jvmOptionsFor(directory, "driver")
+        .replace("Serial", collector),
       "spark.executor.extraClassPath" -> classPath,
       Cluster.ExecutorOptions -> Cluster.jvmOptionsFor(directory, Cluster.ExecutorName)
     )

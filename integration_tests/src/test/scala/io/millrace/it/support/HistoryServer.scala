@@ -8,7 +8,11 @@ import scala.collection.JavaConverters._
 /**
  * Spark's history server on loopback, with its store on disk, and with these jars beside Spark's.
  */
-final class HistoryServer(logs: Path, jars: String*) extends AutoCloseable {
+final class HistoryServer(
+    logs: Path,
+    jars: Seq[String] = Nil,
+    javaHome: String = sys.props("java.home")
+) extends AutoCloseable {
   val directory: Path = Cluster.newDirectory()
 
   private val program = {
@@ -21,7 +25,7 @@ final class HistoryServer(logs: Path, jars: String*) extends AutoCloseable {
     )
     val classPath = (s"${sys.env("SPARK_HOME")}/jars/*" +: jars).mkString(":")
     new Program(
-      Seq("env", "SPARK_LOCAL_IP=127.0.0.1", s"${sys.props("java.home")}/bin/java") ++ opens ++
+      Seq("env", "SPARK_LOCAL_IP=127.0.0.1", s"$javaHome/bin/java") ++ opens ++
         Seq("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC") ++
         settings.map("-Dspark.history." + _) ++
         Seq("-cp", classPath, "org.apache.spark.deploy.history.HistoryServer"),
@@ -37,14 +41,20 @@ final class HistoryServer(logs: Path, jars: String*) extends AutoCloseable {
 
   def log: Seq[String] = program.output
 
-  /** Opens a page of that application in a browser. */
-  def open(application: String, tab: String): Browser.Page = {
+  private def address(application: String, tab: String): String = {
     val root = s"http://127.0.0.1:$port"
     Patience.until(s"the history server lists $application: see $directory") {
       Monitors.get(s"$root/api/v1/applications").body.contains(application)
     }
-    Browser.open(s"$root/history/$application/$tab/", directory.resolve(s"$application-$tab.png"))
+    s"$root/history/$application/$tab/"
   }
+
+  /** The HTML of a page of that application. */
+  def get(application: String, tab: String): String = Monitors.get(address(application, tab)).body
+
+  /** Opens it in a browser. */
+  def open(application: String, tab: String): Browser.Page =
+    Browser.open(address(application, tab), directory.resolve(s"$application-$tab.png"))
 
   override def close(): Unit = program.close()
 }

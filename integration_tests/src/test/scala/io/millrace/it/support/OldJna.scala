@@ -3,10 +3,8 @@ package io.millrace.it.support
 import java.nio.file.{Files, Path, Paths}
 import java.util.zip.ZipFile
 
-/** The versions of JNA that Hadoop installs bring. The build copies their jars. */
+/** Versions of JNA that jobs and Hadoop installs bring. The build copies their jars. */
 object OldJna {
-  val Versions: Seq[String] = Seq("4.2.2", "5.2.0")
-
   def jar(version: String): Path = Paths.get(s"target/old-jna/jna-$version.jar").toRealPath()
 
   def unpackNativePart(version: String, directory: Path): Unit = {

@@ -4,6 +4,7 @@ import java.net.{Proxy, URL}
 import java.nio.file.{Files, Path, Paths}
 
 import scala.collection.JavaConverters._
+import scala.util.Try
 
 import org.apache.spark.SparkContext
 
@@ -23,14 +24,17 @@ object SampleJob {
       if (new String(tab.getInputStream.readAllBytes).contains("UCX share")) println(HasTab)
       val loaded = sc.parallelize(1 to 2, 2).flatMap(_ => ucxFiles).collect()
       loaded.distinct.foreach(file => println(s"loaded: $file"))
-      sc.parallelize(1 to 2, 2).map(_ => jnaJar).collect().foreach(jar => println(JnaFrom + jar))
+      sc.parallelize(1 to 2, 2)
+        .flatMap(_ => jnaJar)
+        .collect()
+        .foreach(jar => println(JnaFrom + jar))
     } finally sc.stop()
   }
 
-  private def jnaJar: String = {
+  private def jnaJar: Option[String] = Try {
     val jna = Class.forName("com.sun.jna.Native", false, Thread.currentThread.getContextClassLoader)
     jna.getProtectionDomain.getCodeSource.getLocation.getPath
-  }
+  }.toOption
 
   private def ucxFiles: Seq[String] = {
     val mappings = Files.readAllLines(Paths.get("/proc/self/maps")).asScala.toList

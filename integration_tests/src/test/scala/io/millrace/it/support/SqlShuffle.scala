@@ -1,12 +1,17 @@
 package io.millrace.it.support
 
+import java.io.ByteArrayOutputStream
+
 import org.apache.spark.{HashPartitioner, Partition, TaskContext}
 import org.apache.spark.rdd.{RDD, ShuffledRDD}
 import org.apache.spark.serializer.Serializer
 import org.apache.spark.shuffle.FrameInternals
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow
+import org.apache.spark.sql.Row
+import org.apache.spark.sql.catalyst.{CatalystTypeConverters, InternalRow}
+import org.apache.spark.sql.catalyst.expressions.{UnsafeProjection, UnsafeRow}
 import org.apache.spark.sql.catalyst.expressions.codegen.UnsafeRowWriter
 import org.apache.spark.sql.execution.UnsafeRowSerializer
+import org.apache.spark.sql.types.StructType
 import org.apache.spark.storage.ShuffleBlockId
 import org.apache.spark.unsafe.types.UTF8String
 
@@ -87,6 +92,19 @@ object SqlShuffle {
   }
 
   def serializer: Serializer = new UnsafeRowSerializer(Fields)
+
+  /** Gives a block's bytes before they are compressed. */
+  def serializing(schema: StructType): Iterator[Row] => Array[Byte] = {
+    val convert = CatalystTypeConverters.createToCatalystConverter(schema)
+    val project = UnsafeProjection.create(schema)
+    rows => {
+      val bytes = new ByteArrayOutputStream
+      val out = new UnsafeRowSerializer(schema.size).newInstance().serializeStream(bytes)
+      rows.foreach(row => out.writeValue(project(convert(row).asInstanceOf[InternalRow])))
+      out.close()
+      bytes.toByteArray
+    }
+  }
 
   def rowOf(number: Int, longText: Int): UnsafeRow = {
     val writer = new UnsafeRowWriter(Fields)

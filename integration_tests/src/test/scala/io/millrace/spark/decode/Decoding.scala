@@ -3,6 +3,7 @@ package io.millrace.spark.decode
 import java.io.{ByteArrayOutputStream, IOException}
 import java.nio.ByteBuffer
 
+import io.millrace.spark.codec.MixedDecompressor
 import io.millrace.spark.source.{BlockSource, ReadOptions, SliceCursor}
 import org.apache.commons.lang3.reflect.FieldUtils.readField
 import org.apache.spark.{SparkStreams, TaskContext}
@@ -41,12 +42,17 @@ final class Decoding(spark: SparkStreams, val task: TaskContext = SparkStreams.n
 
   def buffer: Array[Byte] = decoder.buffer()
 
-  def decompressor: String = field(decoder, "decompressor").getClass.getSimpleName
+  def decompressor: String = ofCodec.getClass.getSimpleName
 
   def holdsZstdContext: Boolean =
-    Seq("decompressor", "context", "context").foldLeft[AnyRef](decoder)(field) != null
+    Seq("context", "context").foldLeft(ofCodec)(field) != null
 
   override def close(): Unit = decoder.release()
+
+  private def ofCodec: AnyRef = field(decoder, "decompressor") match {
+    case mixed: MixedDecompressor => field(mixed, "codec")
+    case other => other
+  }
 
   private def field(owner: AnyRef, name: String): AnyRef = readField(owner, name, true)
 

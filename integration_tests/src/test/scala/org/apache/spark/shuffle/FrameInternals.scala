@@ -6,7 +6,7 @@ import scala.io.Source
 import scala.reflect.ClassTag
 import scala.util.Try
 
-import io.millrace.columns.Frame
+import io.millrace.columns.FirstByte
 import org.apache.hadoop.fs.Path
 import org.apache.spark._
 import org.apache.spark.deploy.SparkInternals.resolver
@@ -25,7 +25,7 @@ object FrameInternals {
     finally in.close()
 
   private def startsWithFrame(stored: InputStream): Boolean =
-    closing(env.serializerManager.wrapForEncryption(stored))(in => Frame.startsWith(in.read()))
+    closing(env.serializerManager.wrapForEncryption(stored))(_.read() == FirstByte.FRAME)
 
   /** A map's blocks in this process, by their index. */
   private def blocks(shuffleId: Int, mapId: Long, partitions: Int) =

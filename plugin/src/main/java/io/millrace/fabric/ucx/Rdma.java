@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
 /** Whether RDMA is safe in this process, and how UCX is set up for it. */
-public final class Rdma {
+final class Rdma {
   private static final Logger LOG = Loggers.of(Rdma.class);
 
   /** The queues of every worker that a transport may have, and some room. */
@@ -38,8 +38,7 @@ public final class Rdma {
 
   private Rdma() {}
 
-  /** Why this process must leave RDMA alone, and the cure. UCX must be loaded. */
-  public static Optional<String> objection(Settings settings) throws IOException {
+  static Optional<String> objection(Settings settings) throws IOException {
     if (UcxLibrary.isOlderThan(1, 14)) {
       return Optional.of(
           ("UCX 1.13 may abort when an RDMA connection is given up before the peer has answered."
@@ -49,8 +48,7 @@ public final class Rdma {
     return lockedMemoryShortage(settings);
   }
 
-  /** Past the limit, UCX would fail in mid-transfer. This does not load UCX. */
-  public static Optional<String> lockedMemoryShortage(Settings settings) throws IOException {
+  static Optional<String> lockedMemoryShortage(Settings settings) throws IOException {
     long needed = settings.get(Settings.MEMORY) + LOCKED_BY_UCX;
     long limit = Long.parseLong(find("limits", "Max locked memory +(\\d+)").orElse("-1"));
     if (limit < 0 || limit >= needed || mayExceedTheLimit()) {

@@ -27,11 +27,7 @@ public final class UcxLibrary {
 
   private UcxLibrary() {}
 
-  /**
-   * Call this before {@link #load}, where UCX's warnings would bury a program's output: 1.13 warns
-   * of JUCX's version at each start of a transport. UCX_LOG_LEVEL overrides it.
-   */
-  public static synchronized void logErrorsOnly() {
+  static synchronized void logErrorsOnly() {
     errorsOnly = true;
   }
 
@@ -50,8 +46,7 @@ public final class UcxLibrary {
       } catch (Error e) { // JNA throws a plain one at a native part of another version.
         throw new IOException(
             ("JNA, through which Millrace calls UCX, could not start (%s). It needs a java.io.tmpdir"
-                    + " that allows execution. Any other JNA on the class path must be 4.2.2 or"
-                    + " later, and any on jna.boot.library.path must match it.")
+                    + " that allows execution, and any JNA on jna.boot.library.path must match it.")
                 .formatted(firstCause(e)),
             e);
       }

@@ -21,12 +21,10 @@ public final class UcxPort implements Port {
     listen((header, body, back) -> {});
   }
 
-  /** What a peer must have in common with us before it dials this port. */
   public Digest digest() {
     return network.digest();
   }
 
-  /** False for good once it has lost a listening socket. Its links go on. */
   public boolean accepts() {
     return listeners.areOpen();
   }

@@ -2,6 +2,7 @@ package io.millrace.spark.codec;
 
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.spark.SparkConf;
 import org.apache.spark.io.CompressionCodec;
 import org.apache.spark.io.LZ4CompressionCodec;
 import org.apache.spark.io.LZFCompressionCodec;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The format that a codec writes. Classes go by name, since a job with its own class path first may
- * have loaded ours a second time.
+ * have loaded ours a second time. It is built for Java 8.
  */
 public enum CodecKind {
   NONE(null, null),
@@ -21,6 +22,8 @@ public enum CodecKind {
   ZSTD(ZStdCompressionCodec.class, FrameCodecs.Zstd.class),
   /** A user's own, of which nothing is known. Their subclass of one of Spark's counts as one. */
   FOREIGN(null, null);
+
+  static final String SETTING = "spark.io.compression.codec";
 
   private final @Nullable String sparks;
   private final @Nullable String ours;
@@ -34,8 +37,12 @@ public enum CodecKind {
     return named(codec.getClass().getName());
   }
 
+  static CodecKind configured(SparkConf conf) {
+    return named(conf.get(SETTING, "lz4"));
+  }
+
   /** By a class, or by Spark's short name for it. */
-  static CodecKind named(String name) {
+  private static CodecKind named(String name) {
     return Stream.of(LZ4, LZF, SNAPPY, ZSTD)
         .filter(
             kind ->

@@ -13,24 +13,17 @@ import org.jspecify.annotations.Nullable;
  * they name on threads that do not see a jar from {@code --jars}.
  */
 public final class CodecSwap {
-  private static final String SETTING = "spark.io.compression.codec";
-
   private CodecSwap() {}
 
   /** Before the executor's first task, which may read frames without asking the manager. */
   public static void onExecutor(SparkConf conf) {
-    CodecKind.named(conf.get(SETTING, "lz4"))
-        .frameCodec()
-        .ifPresent(
-            ours -> {
-              SparkEnv env = SparkEnv.get();
-              if (env == null) {
-                // Spark 3.5 is still making it, and has found our jar on the JVM's own class path.
-                conf.set(SETTING, ours);
-              } else {
-                in(env.serializerManager(), conf);
-              }
-            });
+    SparkEnv env = SparkEnv.get();
+    if (env == null) {
+      // Spark 3.5 is still making it, and has found our jar on the JVM's own class path.
+      FrameCodecs.nameIn(conf);
+    } else if (CodecKind.configured(conf).isSparks()) {
+      in(env.serializerManager(), conf);
+    }
   }
 
   /** It does nothing if shuffles are not compressed, or are by a codec of the user's. */

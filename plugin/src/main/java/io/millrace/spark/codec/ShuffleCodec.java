@@ -35,10 +35,14 @@ public record ShuffleCodec(
     return new ShuffleCodec(
         SparkVersion.shuffleCodec(manager),
         ((Long) conf.get(entries.IO_COMPRESSION_LZ4_BLOCKSIZE())).intValue(),
-        ((Long) conf.get(entries.IO_COMPRESSION_SNAPPY_BLOCKSIZE())).intValue(),
+        snappyFrameBytes(conf),
         (Integer) conf.get(entries.IO_COMPRESSION_ZSTD_LEVEL()),
         conf.contains("spark.io.compression.zstd.strategy"),
         Boolean.parseBoolean(conf.get("spark.io.compression.lzf.parallel.enabled", "").trim()));
+  }
+
+  static int snappyFrameBytes(SparkConf conf) {
+    return ((Long) conf.get(package$.MODULE$.IO_COMPRESSION_SNAPPY_BLOCKSIZE())).intValue();
   }
 
   public CodecKind kind() {

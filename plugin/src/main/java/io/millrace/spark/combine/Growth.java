@@ -21,6 +21,12 @@ final class Growth {
   /** Over a long run of records, Spark's ever rarer estimates are the cheaper ones. */
   private static final int MOST_ESTIMATES = 16;
 
+  /** A combiner that is as large as so many values is taken to collect them. */
+  private static final int GROUP_VALUES = 8;
+
+  /** A value's place in a collection. */
+  private static final int REFERENCE_BYTES = 16;
+
   /** Up to about this size Spark's estimates miss no entry, and cost little. */
   private static final int FEW_KEYS = 100;
 
@@ -41,15 +47,19 @@ final class Growth {
   }
 
   /** Counts a record that went into this combiner, and says whether the table may take no more. */
-  boolean isFullAfter(@Nullable Object key, @Nullable Object combiner) {
+  boolean isFullAfter(@Nullable Object key, @Nullable Object value, @Nullable Object combiner) {
     onlyNumbers &= isNumber(key) && isNumber(combiner);
     if (++records < measureAt) {
       return false;
     }
+    long combinerBytes = sizeOf(combiner);
+    if (isGroup(combinerBytes, value)) {
+      return true;
+    }
     long newKeys = table.size() - keysMeasured;
     // A number only takes the place of another.
     long grown = isNumber(combiner) ? newKeys : records - recordsMeasured;
-    bound += grown * sizeOf(combiner) + (newKeys == 0 ? 0 : newKeys * (ENTRY_BYTES + sizeOf(key)));
+    bound += grown * combinerBytes + (newKeys == 0 ? 0 : newKeys * (ENTRY_BYTES + sizeOf(key)));
     keysMeasured = table.size();
     recordsMeasured = records;
     measureAt = records + 1 + records / 100;
@@ -61,6 +71,15 @@ final class Growth {
     lookAt = records + (table.size() <= FEW_KEYS ? records / 10 : records);
     bound = SizeEstimator.estimate(table);
     return bound > limit / 2 || estimates == MOST_ESTIMATES;
+  }
+
+  /**
+   * Each measure would walk a whole group, and so would the first estimates of the table that takes
+   * over. So groups are handed over while they are small.
+   */
+  private static boolean isGroup(long combinerBytes, @Nullable Object value) {
+    return combinerBytes > GROUP_VALUES * (NUMBER_BYTES + REFERENCE_BYTES)
+        && combinerBytes > GROUP_VALUES * (sizeOf(value) + REFERENCE_BYTES);
   }
 
   private static long sizeOf(@Nullable Object value) {

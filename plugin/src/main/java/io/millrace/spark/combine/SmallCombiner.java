@@ -50,7 +50,8 @@ public final class SmallCombiner {
       Product2<Object, Object> record = records.next();
       update.tableKey = toTableKey.apply(record._1());
       update.value = record._2();
-      if (growth.isFullAfter(record._1(), table.changeValue(update.tableKey, update).combiner)) {
+      Entry entry = table.changeValue(update.tableKey, update);
+      if (growth.isFullAfter(record._1(), record._2(), entry.combiner)) {
         return false;
       }
     }

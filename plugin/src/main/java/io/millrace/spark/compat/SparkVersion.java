@@ -17,7 +17,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import org.apache.spark.Aggregator;
 import org.apache.spark.ExecutorAllocationClient;
 import org.apache.spark.Partitioner;
@@ -52,7 +51,6 @@ import scala.xml.Unparsed;
 
 /** Everything that differs between the versions of Spark and Scala that one jar runs on. */
 public final class SparkVersion {
-  private static final Pattern SUPPORTED = Pattern.compile("(3\\.5|4\\.[0-3])\\.");
   private static final Constructor<?> NEW_SORTER = ExternalSorter.class.getConstructors()[0];
   private static final Method NEW_MAP_STATUS = method(MapStatus$.class, "apply").orElseThrow();
   private static final Optional<Method> ROW_CHECKSUMS =
@@ -60,20 +58,6 @@ public final class SparkVersion {
   private static final MethodHandle ADD_ROW = findAddRow();
 
   private SparkVersion() {}
-
-  /**
-   * Refuses a Spark that is older or newer than those we know. A newer one may link and still give
-   * wrong answers, as 4.1 would with a writer that knows nothing of its row checksums.
-   */
-  public static void requireSupported() {
-    String version = package$.MODULE$.SPARK_VERSION();
-    if (!SUPPORTED.matcher(version).lookingAt()) {
-      throw new UnsupportedOperationException(
-          ("This Millrace runs on Spark 3.5 to 4.3, not on Spark %s. Use one of those, or remove"
-                  + " the setting spark.shuffle.manager.")
-              .formatted(version));
-    }
-  }
 
   /** From Spark 4, a reader that both combines and sorts does so in one sorter. */
   public static boolean combinesInSorter() {

@@ -2,7 +2,10 @@ package io.millrace.spark.compat;
 
 import org.apache.spark.unsafe.Platform;
 
-/** Spark is Scala, and expects checked exceptions from methods that do not declare them. */
+/**
+ * Spark is Scala, and expects checked exceptions from methods that do not declare them. It is built
+ * for Java 8.
+ */
 public final class Unchecked {
   private Unchecked() {}
 

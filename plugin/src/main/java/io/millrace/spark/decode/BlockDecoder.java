@@ -1,9 +1,13 @@
 package io.millrace.spark.decode;
 
-import io.millrace.columns.Frame;
+import io.millrace.spark.codec.Decompressor;
 import io.millrace.spark.codec.Encryption;
+import io.millrace.spark.codec.Input;
+import io.millrace.spark.codec.MixedDecompressor;
+import io.millrace.spark.codec.ShuffleCodec;
 import io.millrace.spark.source.ReadOptions;
 import java.io.IOException;
+import java.util.Optional;
 import org.apache.spark.TaskContext;
 import org.jspecify.annotations.Nullable;
 
@@ -11,37 +15,19 @@ import org.jspecify.annotations.Nullable;
 final class BlockDecoder implements Decompressor {
   private final @Nullable DecryptedInput decrypted;
   private final Input input;
-  private final Decompressor codec;
-
-  /** Null where a block's first byte tells nothing, or where the codec's stream reads frames. */
-  private final @Nullable Decompressor columns;
-
-  private Decompressor decompressor;
+  private final Decompressor decompressor;
   private final boolean allowsTrailer;
 
   BlockDecoder(BlockInput stored, Encryption encryption, ReadOptions options, TaskContext task) {
     decrypted = encryption.isOn() ? new DecryptedInput(stored, encryption) : null;
     input = decrypted == null ? stored : decrypted;
-    codec = newDecompressor(input, options, task);
-    columns =
-        options.codec().kind().isSparks() && !options.detectCorruptEarly()
-            ? new ColumnDecompressor(input)
-            : null;
-    decompressor = codec;
-    allowsTrailer = options.codec().isForeign();
-  }
-
-  private static Decompressor newDecompressor(Input input, ReadOptions options, TaskContext task) {
-    if (options.detectCorruptEarly()) {
-      return new CodecDecompressor(input, options);
-    }
-    return switch (options.codec().kind()) {
-      case LZ4 -> new Lz4Decompressor(input);
-      case LZF -> new LzfDecompressor(input);
-      case SNAPPY -> new SnappyDecompressor(input, options.codec().snappyFrameBytes());
-      case ZSTD -> new ZstdDecompressor(input, task);
-      case NONE, FOREIGN -> new CodecDecompressor(input, options);
-    };
+    ShuffleCodec codec = options.codec();
+    decompressor =
+        codec.kind().isSparks() && !options.detectCorruptEarly()
+            ? new MixedDecompressor(
+                input, codec.kind(), codec.snappyFrameBytes(), Optional.of(task))
+            : new CodecDecompressor(input, options);
+    allowsTrailer = codec.isForeign();
   }
 
   @Override
@@ -49,7 +35,6 @@ final class BlockDecoder implements Decompressor {
     if (decrypted != null) {
       decrypted.open();
     }
-    decompressor = columns != null && Frame.startsWith(input.peek()) ? columns : codec;
     decompressor.open();
   }
 
@@ -80,11 +65,11 @@ final class BlockDecoder implements Decompressor {
 
   @Override
   public void release() {
-    codec.release();
+    decompressor.release();
   }
 
   @Override
   public boolean verifies() {
-    return codec.verifies();
+    return decompressor.verifies();
   }
 }

@@ -1,5 +1,6 @@
 package io.millrace.spark.decode;
 
+import io.millrace.spark.codec.Input;
 import io.millrace.spark.source.Block;
 import io.millrace.spark.source.BlockSource;
 import io.millrace.spark.source.SliceCursor;
@@ -26,7 +27,7 @@ final class BlockInput extends Input {
   }
 
   @Override
-  long unread() {
+  public long unread() {
     return slice.unread();
   }
 
@@ -45,7 +46,7 @@ final class BlockInput extends Input {
   }
 
   @Override
-  ByteBuffer current() {
+  protected ByteBuffer current() {
     while (!slice.bytes().hasRemaining()) {
       nextSlice();
     }

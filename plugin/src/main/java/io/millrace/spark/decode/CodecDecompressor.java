@@ -1,5 +1,7 @@
 package io.millrace.spark.decode;
 
+import io.millrace.spark.codec.Decompressor;
+import io.millrace.spark.codec.Input;
 import io.millrace.spark.source.ReadOptions;
 import java.io.IOException;
 import java.io.InputStream;

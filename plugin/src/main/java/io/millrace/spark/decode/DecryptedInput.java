@@ -1,6 +1,7 @@
 package io.millrace.spark.decode;
 
 import io.millrace.spark.codec.Encryption;
+import io.millrace.spark.codec.Input;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -34,12 +35,12 @@ final class DecryptedInput extends Input {
   }
 
   @Override
-  long unread() throws IOException {
+  public long unread() throws IOException {
     return current().remaining() + toCome;
   }
 
   @Override
-  ByteBuffer current() throws IOException {
+  protected ByteBuffer current() throws IOException {
     if (!buffer.hasRemaining() && toCome > 0) {
       int count = stream.readNBytes(buffer.array(), 0, buffer.capacity());
       buffer.clear().limit(count);

@@ -2,6 +2,7 @@ package io.millrace.spark.decode;
 
 import io.millrace.log.Loggers;
 import io.millrace.metrics.Counter;
+import io.millrace.spark.codec.Decompressor;
 import io.millrace.spark.codec.Encryption;
 import io.millrace.spark.compat.Serializers;
 import io.millrace.spark.source.Block;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.config.Settings;
 import io.millrace.connection.Carrier;
-import io.millrace.fabric.ucx.Binding;
+import io.millrace.fabric.Binding;
 import io.millrace.log.Loggers;
 import io.millrace.loop.Clock;
 import io.millrace.membership.Changes;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.millrace.config.Ports;
 import io.millrace.config.Settings;
 import io.millrace.connection.Carrier;
-import io.millrace.fabric.ucx.Binding;
+import io.millrace.fabric.Binding;
 import io.millrace.log.Loggers;
 import io.millrace.metrics.Metrics;
 import io.millrace.rules.CarrierRules;

@@ -1,9 +1,8 @@
 package io.millrace.spark.history;
 
-import io.millrace.spark.compat.Unchecked;
-import io.millrace.spark.ui.Tab;
-import java.util.NoSuchElementException;
-import java.util.Optional;
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.millrace.spark.compat.Support;
 import org.apache.spark.SparkConf;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
@@ -14,12 +13,22 @@ import org.apache.spark.util.kvstore.KVIndex;
 import scala.collection.immutable.List$;
 import scala.collection.immutable.Seq;
 
-/** Gives the history server the tab, for an application whose log has a summary. */
+/**
+ * Gives the history server the tab, where Millrace runs. It is built for Java 8, since the server
+ * loads it for every log.
+ */
 public final class HistoryPlugin implements AppHistoryServerPlugin {
-  private static final String KEY = "millrace";
+  static final String KEY = "millrace";
 
   /** The last summary, in the server's store, which may be on disk. */
-  public record Kept(MillraceSummary summary) {
+  public static final class Kept {
+    public final MillraceSummary summary;
+
+    @JsonCreator
+    public Kept(@JsonProperty("summary") MillraceSummary summary) {
+      this.summary = summary;
+    }
+
     @KVIndex
     public String key() {
       return KEY;
@@ -32,9 +41,10 @@ public final class HistoryPlugin implements AppHistoryServerPlugin {
     SparkListener keeper =
         new SparkListener() {
           @Override
+          @SuppressWarnings("PatternMatchingInstanceof") // Java 8 has none.
           public void onOtherEvent(SparkListenerEvent event) {
-            if (event instanceof MillraceSummary summary) {
-              store.write(new Kept(summary));
+            if (event instanceof MillraceSummary) {
+              store.write(new Kept((MillraceSummary) event));
             }
           }
         };
@@ -43,31 +53,8 @@ public final class HistoryPlugin implements AppHistoryServerPlugin {
 
   @Override
   public void setupUI(SparkUI ui) {
-    Tab.attachHistory(ui, () -> kept(ui).map(HistoryPlugin::past));
-  }
-
-  private static Optional<MillraceSummary> kept(SparkUI ui) {
-    try {
-      return Optional.of(ui.store().store().read(Kept.class, KEY).summary());
-    } catch (NoSuchElementException e) {
-      return Optional.empty();
-    } catch (Exception e) {
-      throw Unchecked.raise(e);
+    if (!Support.obstacle().isPresent()) {
+      HistoryTab.attach(ui);
     }
-  }
-
-  private static Tab.Past past(MillraceSummary summary) {
-    StringBuilder remark = new StringBuilder();
-    if (summary.version() > MillraceSummary.VERSION) {
-      remark.append("A later Millrace wrote this log, and may show more of it. ");
-    }
-    if (!summary.complete()) {
-      remark.append("These figures are from before the application's end. ");
-    }
-    if (summary.executorsLeftOut() > 0) {
-      remark.append(summary.executorsLeftOut() + " more executors count in the sums.");
-    }
-    return new Tab.Past(
-        Summaries.overviewOf(summary), summary.localMode(), summary.ucxOff(), remark.toString());
   }
 }

@@ -1,40 +1,27 @@
 package io.millrace.spark.history;
 
-import java.util.List;
+import com.fasterxml.jackson.annotation.JsonAnyGetter;
+import com.fasterxml.jackson.annotation.JsonAnySetter;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.spark.scheduler.SparkListenerEvent;
 
 /**
- * The event in the log, and so a stored format: Spark writes this class's name and these fields as
- * JSON. A later version may add fields, but none may change its name or type, since an event that
- * does not parse makes the whole log unreadable. See docs/event-logs.md.
- *
- * @param complete false for one that was written while the application ran
- * @param sparkBytesRead the shuffle bytes that Spark counted for the tasks that had ended
- * @param executorsLeftOut how many more the driver knew than are listed
+ * The event in the log, which Spark finds by this class's name. An event that cannot be loaded
+ * makes the whole log unreadable, so this is built for Java 8 and takes any fields. {@link
+ * StoredSummary} says what they are.
  */
-public record MillraceSummary(
-    int version,
-    boolean complete,
-    boolean localMode,
-    boolean ucxOff,
-    long sparkBytesRead,
-    Figures total,
-    List<Executor> executors,
-    int executorsLeftOut)
-    implements SparkListenerEvent {
-  public static final int VERSION = 1;
+public final class MillraceSummary implements SparkListenerEvent {
+  private final Map<String, JsonNode> fields = new LinkedHashMap<>();
 
-  /**
-   * One executor's, or the sum for all.
-   *
-   * @param metrics by their names in Spark's metrics; one that is absent is zero
-   */
-  public record Figures(
-      Map<String, Long> metrics, List<Fallback> fallbacks, List<String> transports) {}
+  @JsonAnyGetter
+  public Map<String, JsonNode> fields() {
+    return fields;
+  }
 
-  public record Fallback(String reason, long count, long blocks, String example) {}
-
-  /** {@code withoutUcx} is why it had no UCX, or empty. */
-  public record Executor(String id, String host, String withoutUcx, Figures figures) {}
+  @JsonAnySetter
+  public void put(String name, JsonNode value) {
+    fields.put(name, value);
+  }
 }

@@ -2,9 +2,9 @@ package io.millrace.spark.history;
 
 import io.millrace.membership.Listing;
 import io.millrace.metrics.Counter;
-import io.millrace.spark.history.MillraceSummary.Executor;
-import io.millrace.spark.history.MillraceSummary.Fallback;
-import io.millrace.spark.history.MillraceSummary.Figures;
+import io.millrace.spark.history.StoredSummary.Executor;
+import io.millrace.spark.history.StoredSummary.Fallback;
+import io.millrace.spark.history.StoredSummary.Figures;
 import io.millrace.spark.report.Fallbacks;
 import io.millrace.spark.report.Level;
 import io.millrace.spark.report.Overview;
@@ -30,16 +30,15 @@ final class Summaries {
 
   private Summaries() {}
 
-  static MillraceSummary of(
-      Overview overview, boolean complete, boolean localMode, boolean ucxOff) {
+  static StoredSummary of(Overview overview, boolean complete, boolean localMode, boolean ucxOff) {
     List<Executor> listed =
         overview.executors().stream()
             .sorted(TROUBLED_FIRST)
             .limit(MOST_EXECUTORS)
             .map(Summaries::stored)
             .toList();
-    return new MillraceSummary(
-        MillraceSummary.VERSION,
+    return new StoredSummary(
+        StoredSummary.VERSION,
         complete,
         localMode,
         ucxOff,
@@ -50,7 +49,7 @@ final class Summaries {
   }
 
   /** Names that this release does not know are left out. */
-  static Overview overviewOf(MillraceSummary summary) {
+  static Overview overviewOf(StoredSummary summary) {
     return new Overview(
         restored(summary.total()),
         summary.executors().stream().map(Summaries::restored).toList(),

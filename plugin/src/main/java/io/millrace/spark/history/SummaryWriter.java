@@ -45,6 +45,6 @@ public final class SummaryWriter extends SparkListener {
   }
 
   private void write(boolean complete) {
-    logger.onOtherEvent(Summaries.of(ledger.overview(), complete, localMode, ucxOff));
+    logger.onOtherEvent(Summaries.of(ledger.overview(), complete, localMode, ucxOff).toEvent());
   }
 }

@@ -24,6 +24,11 @@ final class RawBlock implements BlockSource {
     this.stream = fetched.stream();
     this.length = fetched.length();
     this.task = task;
+    if (length == 0) {
+      close();
+      throw block.fetchFailed(
+          "Spark's fetcher brought nothing of %s, which is not empty.".formatted(block.id()), null);
+    }
   }
 
   /**
@@ -78,6 +83,8 @@ final class RawBlock implements BlockSource {
     try {
       if (stream.readNBytes(buffer.array(), buffer.arrayOffset(), count) < count) {
         throw new EOFException("it ends early");
+      } else if (offset + count == length && stream.read() >= 0) {
+        throw new IOException("it is longer than Spark's fetcher said");
       }
     } catch (IOException e) {
       task.checkAlive();

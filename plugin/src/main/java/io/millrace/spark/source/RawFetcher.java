@@ -38,6 +38,7 @@ final class RawFetcher {
   }
 
   Fetched next() {
+    lastLength = 0; // Spark tells it only by a metric.
     // Spark's fetcher drops its reply once the task has ended, and then waits for ever.
     var next = task.interruptibly(queue::next);
     return new Fetched(next._1(), lastLength, next._2());

@@ -1,6 +1,6 @@
 package io.millrace.spark.ui;
 
-import io.millrace.fabric.ucx.Binding;
+import io.millrace.fabric.Binding;
 import io.millrace.membership.Listing;
 import io.millrace.spark.report.Overview;
 import io.millrace.spark.report.Overview.Executor;

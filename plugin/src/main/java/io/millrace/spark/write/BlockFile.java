@@ -1,12 +1,14 @@
 package io.millrace.spark.write;
 
 import io.millrace.log.Loggers;
+import io.millrace.spark.codec.Encryption;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.zip.Checksum;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.network.util.JavaUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -26,35 +28,53 @@ final class BlockFile implements AutoCloseable {
   private final @Nullable Checksum checksum;
   private final long[] lengths;
   private final long[] checksums;
-  private final BlockEncoder encoder;
+  private final Compression compression;
+  private final BlockStream encryptor;
   private final ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES);
   private final FileOutputStream disk;
   private int partition;
+  private boolean begun;
+  private boolean closed;
   private long size;
   private long writeNanos;
 
-  BlockFile(File path, WriteTask task) throws IOException {
+  BlockFile(File path, WriteTask task, Compression compression) throws IOException {
     this.path = path;
     this.task = task;
     checksum = task.options().newChecksum().orElse(null);
     lengths = new long[task.partitions()];
     checksums = new long[checksum == null ? 0 : lengths.length];
-    encoder = new BlockEncoder(task, new Stored());
+    this.compression = compression;
+    encryptor = WrappedStream.encrypting(Encryption.of(SparkEnv.get()), new Stored());
     disk = new FileOutputStream(path);
   }
 
   /** Takes the current block's serialized records. */
   BlockStream plain() {
-    return encoder.plain();
+    if (!begun) {
+      compression.begin(partition, encryptor);
+      begun = true;
+    }
+    return compression;
+  }
+
+  /** The same, for a block that the compression has written before. */
+  BlockStream plainAgain() {
+    compression.forget(partition);
+    return plain();
   }
 
   /** Takes parts of the current block that are compressed already, before any that are not. */
   OutputStream compressed() {
-    return encoder.compressed();
+    return encryptor;
   }
 
   void endBlock() throws IOException {
-    encoder.endBlock();
+    if (begun) {
+      compression.endBlock();
+      begun = false;
+    }
+    encryptor.endBlock();
     if (checksum != null) {
       checksums[partition] = checksum.getValue();
       checksum.reset();
@@ -71,6 +91,10 @@ final class BlockFile implements AutoCloseable {
       writeNanos += System.nanoTime() - start;
     }
     disk.close();
+  }
+
+  File path() {
+    return path;
   }
 
   long[] lengths() {
@@ -92,7 +116,8 @@ final class BlockFile implements AutoCloseable {
 
   @Override
   public void close() {
-    encoder.close();
+    closed = true;
+    encryptor.release();
     JavaUtils.closeQuietly(disk);
     delete(path);
   }
@@ -115,6 +140,9 @@ final class BlockFile implements AutoCloseable {
   private final class Stored extends BlockStream {
     @Override
     public void write(byte[] bytes, int offset, int length) throws IOException {
+      if (closed) {
+        return; // What a cipher still writes as it is released belongs to no block.
+      }
       if (checksum != null) {
         checksum.update(bytes, offset, length);
       }

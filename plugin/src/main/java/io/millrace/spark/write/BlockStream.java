@@ -2,6 +2,7 @@ package io.millrace.spark.write;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.function.Supplier;
 
 /**
  * A stream that carries one block after another. Serializers and codecs flush and close what they
@@ -9,6 +10,16 @@ import java.io.OutputStream;
  */
 abstract class BlockStream extends OutputStream {
   private final byte[] single = new byte[1];
+
+  /** Passes bytes on to whichever stream is supplied at the time. */
+  static BlockStream to(Supplier<OutputStream> target) {
+    return new BlockStream() {
+      @Override
+      public void write(byte[] bytes, int offset, int length) throws IOException {
+        target.get().write(bytes, offset, length);
+      }
+    };
+  }
 
   @Override
   public abstract void write(byte[] bytes, int offset, int length) throws IOException;

@@ -1,27 +1,39 @@
 package io.millrace.spark.write;
 
 import java.io.IOException;
+import java.util.function.Supplier;
 
 /** Cuts each block into frames that are compressed one by one. */
-abstract class FrameCompressor extends BlockStream {
+final class FrameCompressor extends BlockStream {
+  /** It keeps nothing from one frame to the next, so compressors may share it. */
+  interface Format {
+    int frameBytes();
+
+    /** Writes what comes before a block's first frame. */
+    default void writeStart() throws IOException {}
+
+    void writeFrame(byte[] plain, int length) throws IOException;
+
+    /** Writes what comes after a block's last frame. */
+    default void writeEnd() throws IOException {}
+  }
+
+  private final Format format;
   private final byte[] plain;
   private int filled;
   private boolean begun;
 
-  FrameCompressor(int frameBytes) {
-    plain = new byte[frameBytes];
+  private FrameCompressor(Format format) {
+    this.format = format;
+    plain = new byte[format.frameBytes()];
   }
 
-  /** Writes what comes before a block's first frame. */
-  void writeStart() throws IOException {}
-
-  abstract void writeFrame(byte[] plain, int length) throws IOException;
-
-  /** Writes what comes after a block's last frame. */
-  void writeEnd() throws IOException {}
+  static Supplier<BlockStream> of(Format format) {
+    return () -> new FrameCompressor(format);
+  }
 
   @Override
-  public final void write(byte[] bytes, int offset, int length) throws IOException {
+  public void write(byte[] bytes, int offset, int length) throws IOException {
     for (int done = 0; done < length; ) {
       if (filled == plain.length) {
         passOn();
@@ -34,20 +46,20 @@ abstract class FrameCompressor extends BlockStream {
   }
 
   @Override
-  final void endBlock() throws IOException {
+  void endBlock() throws IOException {
     if (filled > 0) {
       passOn();
-      writeEnd();
+      format.writeEnd();
       begun = false;
     }
   }
 
   private void passOn() throws IOException {
     if (!begun) {
-      writeStart();
+      format.writeStart();
       begun = true;
     }
-    writeFrame(plain, filled);
+    format.writeFrame(plain, filled);
     filled = 0;
   }
 }

@@ -89,7 +89,8 @@ final class ObjectPartitions implements Partitions {
 
   @Override
   public long writeTo(BlockFile file) throws IOException {
-    RecordEncoder encoder = new StreamEncoder(task.serializer().newInstance(), file.plain());
+    RecordEncoder encoder =
+        new StreamEncoder(task.serializer().newInstance(), BlockStream.to(file::plain));
     boolean shared = task.sharesStream();
     long count = 0;
     for (int left = task.partitions(); left > 0; left--) {

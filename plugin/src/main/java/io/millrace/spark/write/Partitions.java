@@ -13,9 +13,9 @@ interface Partitions extends AutoCloseable {
   /** Writes a block for each partition, in order, and gives the number of records in them. */
   long writeTo(BlockFile file) throws IOException;
 
-  /** The sizes that Spark is to plan by, for blocks of these lengths. */
-  default long[] plannedSizes(long[] lengths) {
-    return lengths;
+  /** Whether its blocks would be compressed in shorter streams than Spark's writer leaves. */
+  default boolean isFragmented() {
+    return false;
   }
 
   /** Gives back the memory and deletes the spills. */

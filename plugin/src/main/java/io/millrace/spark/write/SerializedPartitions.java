@@ -15,10 +15,10 @@ final class SerializedPartitions implements Partitions {
   private final Batch batch;
   private long count;
 
-  SerializedPartitions(WriteTask task) {
+  SerializedPartitions(WriteTask task, Compression compression) {
     this.task = task;
     this.allowance = Allowance.of(task);
-    this.buffer = new SpillingBuffer(task, allowance);
+    this.buffer = new SpillingBuffer(task, allowance, compression);
     this.batch = new Batch(buffer);
   }
 
@@ -32,7 +32,7 @@ final class SerializedPartitions implements Partitions {
       Product2<Object, Object> record = records.next();
       if (untilSpill-- == 0) {
         batch.drain();
-        buffer.spill();
+        buffer.spillByRule();
         untilSpill = allowance.mostRecords() - 1;
       }
       int partition = placement.place(record);
@@ -71,8 +71,8 @@ final class SerializedPartitions implements Partitions {
   }
 
   @Override
-  public long[] plannedSizes(long[] lengths) {
-    return buffer.plannedSizes(lengths);
+  public boolean isFragmented() {
+    return buffer.isFragmented();
   }
 
   @Override

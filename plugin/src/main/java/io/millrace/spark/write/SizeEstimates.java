@@ -1,133 +1,178 @@
 package io.millrace.spark.write;
 
+import io.millrace.columns.FrameEncoder;
+import io.millrace.columns.Piece;
+import io.millrace.spark.codec.CodecReach;
 import io.millrace.spark.codec.ShuffleCodec;
 import java.io.IOException;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What Spark's codec would have stored of each block. Adaptive execution and Delta Lake plan by
- * those sizes, and must not plan otherwise because column frames are smaller.
+ * What Spark's codec would store of the rows in a column frame. It decides whether the frame is
+ * worth writing, and Spark is to plan by it.
  *
- * <p>The codec runs on samples, mostly of the large blocks. For a block without one, its size goes
- * with the geometric mean of the plain size and the size in frames, whether the rows are all alike
- * or random. The blocks that have samples give the factor.
+ * <p>The codec runs on each piece of a new {@link Shape}, and now and then on another. The rest are
+ * scaled from the nearest of those samples. Each task has its own, so that sizes repeat between
+ * runs.
  */
-final class SizeEstimates extends BlockStream {
-  private static final int SAMPLE_BYTES = 32 * 1024;
+final class SizeEstimates {
+  private static final int MOST_SAMPLES = 96;
 
-  /** For each byte of a sample, so many pass unseen. */
-  private static final int SKIPPED = 40;
+  /** For each byte of a sample, so many of known shapes pass unseen. */
+  private static final int SKIPPED = 48;
 
-  /** So many blocks always have a sample. One of them may be unlike the rest, as nulls are. */
-  private static final int FEWEST_BLOCKS = 3;
+  /** Past this share of the bytes, only a shape that is far from all others gets a sample. */
+  private static final int BUDGET_SHARE = 12;
 
-  /** The most that a codec adds to a small block. */
-  private static final int MOST_OVERHEAD = 64;
+  private static final int FREE_BYTES = 512 * 1024;
+  private static final double FAR = 2;
 
-  private record Sample(long plain, long stored) {
-    Sample plus(Sample other) {
-      return new Sample(plain + other.plain, stored + other.stored);
+  /** What a sample costs besides its bytes. */
+  private static final int SETUP_BYTES = 2048;
+
+  /**
+   * @param bytes in the piece's own place in its block
+   * @param leastBytes in any place. With a long history, a codec may find repeats that no frame
+   *     sees.
+   */
+  record Estimate(Shape shape, long bytes, long leastBytes) {}
+
+  /** {@code followed} says that the codec went on to the block's next piece. */
+  private record Sample(Shape shape, long bytes, boolean followed) {
+    /** With the geometric mean of the plain and the stored size, as both bear on it. */
+    long scaledTo(Shape other) {
+      double plain = (double) other.plain() / shape.plain();
+      return Math.round(bytes * Math.sqrt(plain * other.stored() / shape.stored()));
+    }
+
+    double distance(Shape other) {
+      return Math.max(shape.distanceOfRows(other), shape.distanceOfHistories(other));
     }
   }
 
-  private final long[] plain;
-  private final Map<Integer, Sample> samples = new HashMap<>();
-  private final BlockStream compressor;
-  private int partition;
-
-  /** The bytes of the current piece, which is a block's next {@link #SAMPLE_BYTES}. */
-  private int pieceBytes;
-
-  private boolean sampling;
-  private long sampleStored;
+  private final ShuffleCodec codec;
+  private final CodecReach reach;
+  private final CodecCompression compression;
+  private final List<Sample> samples = new ArrayList<>();
+  private long allBytes;
+  private long sampledBytes;
   private long untilSample;
 
-  SizeEstimates(int partitions, ShuffleCodec codec) {
-    plain = new long[partitions];
-    compressor =
-        Compressors.of(
-            codec,
-            new BlockStream() {
-              @Override
-              public void write(byte[] bytes, int offset, int length) {
-                sampleStored += length;
-              }
-            });
+  SizeEstimates(ShuffleCodec codec) {
+    this.codec = codec;
+    this.reach = CodecReach.of(codec);
+    this.compression = new CodecCompression(codec);
   }
 
-  void add(Chunks chunks) throws IOException {
-    for (partition = 0; partition < plain.length; partition++) {
-      chunks.copy(partition, this);
-      endPiece();
-    }
-  }
-
-  @Override
-  public void write(byte[] bytes, int offset, int length) throws IOException {
-    plain[partition] += length;
-    for (int done = 0; done < length; ) {
-      int count = Math.min(length - done, SAMPLE_BYTES - pieceBytes);
-      if (pieceBytes == 0) {
-        sampling =
-            untilSample <= 0 || (samples.size() < FEWEST_BLOCKS && !samples.containsKey(partition));
-      }
-      if (sampling) {
-        compressor.write(bytes, offset + done, count);
-      }
-      done += count;
-      pieceBytes += count;
-      if (pieceBytes == SAMPLE_BYTES) {
-        endPiece();
-      }
-    }
-  }
-
-  private void endPiece() throws IOException {
-    if (sampling) {
-      compressor.endBlock();
-      samples.merge(partition, new Sample(pieceBytes, sampleStored), Sample::plus);
-      untilSample = (long) SKIPPED * pieceBytes;
-    } else {
-      untilSample -= pieceBytes;
-    }
-    sampling = false;
-    sampleStored = 0;
-    pieceBytes = 0;
-  }
-
-  /** None is less than the true length, by which Spark's fetcher must budget its memory. */
-  long[] of(long[] lengths) {
-    // The lengths may be those of an earlier attempt, with other blocks empty.
-    double[] factors =
-        samples.entrySet().stream()
-            .filter(each -> lengths[each.getKey()] > 0)
-            .mapToDouble(
-                each -> scaled(each.getValue(), each.getKey()) / mean(lengths, each.getKey()))
-            .sorted()
-            .toArray();
-    double factor = factors.length == 0 ? 1 : factors[factors.length / 2];
-    long[] estimates = new long[lengths.length];
-    for (int i = 0; i < lengths.length; i++) {
-      if (lengths[i] > 0) {
-        Sample own = samples.get(i);
-        double estimate = own == null ? factor * mean(lengths, i) : scaled(own, i);
-        estimates[i] = Math.max(lengths[i], Math.min((long) estimate, plain[i] + MOST_OVERHEAD));
-      }
-    }
-    return estimates;
-  }
-
-  private double scaled(Sample sample, int block) {
-    return (double) plain[block] * sample.stored() / sample.plain();
-  }
-
-  private double mean(long[] lengths, int block) {
-    return Math.sqrt((double) plain[block] * lengths[block]);
-  }
-
-  @Override
   void release() {
-    compressor.release();
+    compression.release();
+  }
+
+  private @Nullable Sample nearest(Shape shape) {
+    Sample nearest = null;
+    double least = Double.MAX_VALUE;
+    for (Sample sample : samples) {
+      double distance = sample.distance(shape);
+      if (distance <= least) {
+        nearest = sample;
+        least = distance;
+      }
+    }
+    return nearest;
+  }
+
+  private long least(Shape shape, long bytes) {
+    for (int i = 0; reach.historyBytes() > 0 && i < samples.size(); i++) {
+      Sample sample = samples.get(i);
+      if (sample.shape().history() > shape.history() && sample.shape().distanceOfRows(shape) <= 1) {
+        bytes = Math.min(bytes, sample.scaledTo(shape));
+      }
+    }
+    return bytes;
+  }
+
+  private void add(Sample sample) {
+    samples.removeIf(
+        old -> old.followed() == sample.followed() && old.distance(sample.shape()) < 0.25);
+    if (samples.size() == MOST_SAMPLES) {
+      samples.remove(0);
+    }
+    samples.add(sample);
+    long cost = (long) SETUP_BYTES + sample.shape().plain();
+    sampledBytes += cost;
+    untilSample = Math.max(untilSample, 0) + SKIPPED * cost;
+    untilSample = Math.min(untilSample, SKIPPED * (cost + reach.historyBytes()));
+  }
+
+  /** Follows one block. */
+  final class OfBlock implements AutoCloseable {
+    /** Open for as long as its history grows, so that each length of history gets a sample. */
+    private @Nullable Probe probe;
+
+    private long seen;
+
+    /** For the block's next piece, which the encoder has just made a frame of. */
+    Estimate next(Piece piece, FrameEncoder frame) throws IOException {
+      Shape shape = new Shape(piece, frame, reach.history(seen), reach);
+      seen = reach.advance(seen, piece.length());
+      allBytes += piece.length();
+      untilSample -= piece.length();
+      Sample basis = nearest(shape);
+      if (basis == null || probe != null || needsSample(shape, piece, basis)) {
+        Sample own = sample(piece, frame);
+        basis =
+            basis == null || own.distance(shape) <= Math.max(1, basis.distance(shape))
+                ? own
+                : basis;
+      }
+      long bytes = basis.scaledTo(shape);
+      return new Estimate(shape, bytes, piece.last() ? bytes : least(shape, bytes));
+    }
+
+    /** For bytes of the block that are in no frame. */
+    void skip(int length) {
+      seen = reach.advance(seen, length);
+      close();
+    }
+
+    private boolean needsSample(Shape shape, Piece piece, Sample nearest) {
+      double tolerance = sampledBytes > FREE_BYTES + allBytes / BUDGET_SHARE ? FAR : 1;
+      // Only a probe that starts with its block can learn what the second piece costs.
+      boolean mustLead = shape.history() == 0 && goesOn(piece) && !isFollowed(shape, tolerance);
+      return untilSample <= 0 || mustLead || nearest.distance(shape) > tolerance;
+    }
+
+    private boolean isFollowed(Shape shape, double tolerance) {
+      return samples.stream()
+          .anyMatch(each -> each.followed() && each.distance(shape) <= tolerance);
+    }
+
+    private boolean goesOn(Piece piece) {
+      return !piece.last() && reach.history(seen) > 0;
+    }
+
+    private Sample sample(Piece piece, FrameEncoder frame) throws IOException {
+      if (probe == null) {
+        probe = new Probe(codec, reach, compression);
+      }
+      long history = probe.history();
+      Sample sample =
+          new Sample(new Shape(piece, frame, history, reach), probe.measure(piece), goesOn(piece));
+      add(sample);
+      if (!goesOn(piece) || probe.history() <= history) {
+        close();
+      }
+      return sample;
+    }
+
+    @Override
+    public void close() {
+      if (probe != null) {
+        probe.close();
+        probe = null;
+      }
+    }
   }
 }

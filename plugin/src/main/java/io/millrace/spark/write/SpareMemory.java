@@ -1,12 +1,12 @@
 package io.millrace.spark.write;
 
-import static org.apache.spark.memory.MemoryMode.ON_HEAP;
-
+import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.internal.config.package$;
 import org.apache.spark.memory.MemoryConsumer;
 import org.apache.spark.memory.MemoryManager;
+import org.apache.spark.memory.MemoryMode;
 import scala.Option;
 
 /**
@@ -16,40 +16,53 @@ import scala.Option;
 final class SpareMemory {
   private SpareMemory() {}
 
-  /** Gives what was granted: all the bytes, or none. */
+  /** In the consumer's own mode. Gives what was granted: all the bytes, or none. */
   static long acquire(long bytes, MemoryConsumer consumer, TaskContext context) {
+    if (bytes <= 0) {
+      return 0;
+    }
     SparkEnv env = SparkEnv.get();
     MemoryManager manager = env.memoryManager();
+    MemoryMode mode = consumer.getMode();
     // Spark's own locks, in its order. With them, nobody takes the memory that was found free.
     synchronized (context.taskMemoryManager()) {
       synchronized (manager) {
-        long missing = bytes - free(manager);
-        if (missing > 0 && missing <= borrowedByCache(env)) {
-          env.blockManager().memoryStore().evictBlocksToFreeSpace(Option.empty(), missing, ON_HEAP);
+        Pool pool = Pool.of(manager, mode);
+        long missing = bytes - pool.free();
+        if (missing > 0 && missing <= pool.borrowedByCache(env.conf())) {
+          env.blockManager().memoryStore().evictBlocksToFreeSpace(Option.empty(), missing, mode);
         }
-        return bytes <= free(manager) && isWithinShare(bytes, manager, context.taskAttemptId())
+        return bytes <= Pool.of(manager, mode).free()
+                && isWithinShare(bytes, manager, context.taskAttemptId(), mode)
             ? context.taskMemoryManager().acquireExecutionMemory(bytes, consumer)
             : 0;
       }
     }
   }
 
-  private static long free(MemoryManager manager) {
-    return manager.maxOnHeapStorageMemory() - manager.onHeapStorageMemoryUsed();
-  }
+  /** The memory of one mode, at one moment. */
+  private record Pool(long execution, long cached, long free) {
+    static Pool of(MemoryManager manager, MemoryMode mode) {
+      boolean heap = mode == MemoryMode.ON_HEAP;
+      long cached = heap ? manager.onHeapStorageMemoryUsed() : manager.offHeapStorageMemoryUsed();
+      return new Pool(
+          heap ? manager.onHeapExecutionMemoryUsed() : manager.offHeapExecutionMemoryUsed(),
+          cached,
+          (heap ? manager.maxOnHeapStorageMemory() : manager.maxOffHeapStorageMemory()) - cached);
+    }
 
-  /** What cached blocks hold beyond their region, and must give back to any task that asks. */
-  private static long borrowedByCache(SparkEnv env) {
-    MemoryManager manager = env.memoryManager();
-    long all = manager.maxOnHeapStorageMemory() + manager.onHeapExecutionMemoryUsed();
-    double region = all * (Double) env.conf().get(package$.MODULE$.MEMORY_STORAGE_FRACTION());
-    return manager.onHeapStorageMemoryUsed() - (long) region;
+    /** What cached blocks hold beyond their region, and must give back to any task that asks. */
+    long borrowedByCache(SparkConf conf) {
+      double fraction = (Double) conf.get(package$.MODULE$.MEMORY_STORAGE_FRACTION());
+      return cached - (long) ((execution + cached + free) * fraction);
+    }
   }
 
   /** Past its share, the task's manager would have other operators spill, and then might wait. */
-  private static boolean isWithinShare(long bytes, MemoryManager manager, long taskId) {
-    long granted = manager.acquireExecutionMemory(bytes, taskId, ON_HEAP);
-    manager.releaseExecutionMemory(granted, taskId, ON_HEAP);
+  private static boolean isWithinShare(
+      long bytes, MemoryManager manager, long taskId, MemoryMode mode) {
+    long granted = manager.acquireExecutionMemory(bytes, taskId, mode);
+    manager.releaseExecutionMemory(granted, taskId, mode);
     return granted == bytes;
   }
 }

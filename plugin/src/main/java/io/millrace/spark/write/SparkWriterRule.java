@@ -2,7 +2,6 @@ package io.millrace.spark.write;
 
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.spark.memory.MemoryMode;
 import org.apache.spark.shuffle.sort.io.LocalDiskShuffleDataIO;
 
 /**
@@ -14,9 +13,7 @@ public enum SparkWriterRule {
   /** A storage plugin decides where the output goes. We write to the local disks only. */
   STORAGE_PLUGIN,
   /** We join spills without decompressing them, which only Spark's codecs are known to allow. */
-  FOREIGN_CODEC,
-  /** Spark would hold the records outside the heap, which may have no room for them. */
-  OFF_HEAP;
+  FOREIGN_CODEC;
 
   /** The first rule that holds. */
   public static Optional<SparkWriterRule> find(WriteTask task) {
@@ -30,9 +27,6 @@ public enum SparkWriterRule {
       case STORAGE_PLUGIN ->
           !options.storagePlugin().equals(LocalDiskShuffleDataIO.class.getName());
       case FOREIGN_CODEC -> options.codec().isForeign();
-      case OFF_HEAP ->
-          task.stockBehaviour() == StockBehaviour.SERIALIZED
-              && task.context().taskMemoryManager().getTungstenMemoryMode() == MemoryMode.OFF_HEAP;
     };
   }
 }

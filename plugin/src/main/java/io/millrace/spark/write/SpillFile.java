@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.network.util.JavaUtils;
-import org.jspecify.annotations.Nullable;
 
 /**
  * All of a map task's spills, one after another. Closing deletes it.
@@ -34,7 +33,6 @@ final class SpillFile implements AutoCloseable {
   private final List<Cursor> spills = new ArrayList<>();
   private final Encryption encryption = Encryption.of(SparkEnv.get());
   private final Segments segments = new Segments();
-  private @Nullable BlockEncoder encoder;
   private long size;
   private long writeNanos;
 
@@ -44,23 +42,37 @@ final class SpillFile implements AutoCloseable {
     file = new RandomAccessFile(path, "rw");
   }
 
-  /** Adds a spill and gives its size. If it fails, the next spill takes its place. */
-  long append(Chunks chunks) throws IOException {
+  /**
+   * Adds a spill and gives its size. If it fails, the next spill takes its place, unless blocks
+   * have paused.
+   *
+   * @param pauses whether each block goes on where it stops, in place of ending
+   */
+  long append(Chunks chunks, Compression compression, boolean pauses) throws IOException {
     requireWhole();
     file.seek(size);
     segments.begin();
-    BlockEncoder used = encoder == null ? new BlockEncoder(task, segments) : encoder;
-    encoder = null;
+    BlockStream encryptor = WrappedStream.encrypting(encryption, segments);
+    boolean whole = false;
     try {
       for (int partition = 0, all = task.partitions(); partition < all; partition++) {
-        segments.switchTo(partition);
-        chunks.copy(partition, used.plain());
-        used.endBlock();
+        if (chunks.holds(partition)) {
+          segments.switchTo(partition);
+          compression.begin(partition, encryptor);
+          chunks.copy(partition, compression);
+          if (pauses) {
+            compression.pause();
+          } else {
+            compression.endBlock();
+          }
+          encryptor.endBlock();
+        }
       }
-      encoder = used;
+      whole = true;
     } finally {
-      if (encoder == null) {
-        used.close(); // It may be in the middle of a block.
+      if (!whole) { // They may be in the middle of a block.
+        compression.release();
+        encryptor.release();
       }
     }
     segments.finish();
@@ -74,7 +86,6 @@ final class SpillFile implements AutoCloseable {
   /** Copies a partition's bytes, decrypted but still compressed. Partitions go in order, from 0. */
   void copy(int partition, OutputStream target) throws IOException {
     if (partition == 0) {
-      closeEncoder();
       requireWhole();
     }
     for (Cursor spill : spills) {
@@ -92,16 +103,8 @@ final class SpillFile implements AutoCloseable {
 
   @Override
   public void close() {
-    closeEncoder();
     JavaUtils.closeQuietly(file);
     BlockFile.delete(path);
-  }
-
-  private void closeEncoder() {
-    if (encoder != null) {
-      encoder.close();
-      encoder = null;
-    }
   }
 
   private void requireWhole() throws IOException {

@@ -14,28 +14,29 @@ import org.jspecify.annotations.Nullable;
  * memory is never asked for under this object's lock.
  */
 final class SpillingBuffer extends MemoryConsumer {
-  private static final int SMALLEST_PAGE = 64 * 1024;
-
-  /** With its header it fills whole regions of the G1 collector, which then never copies it. */
-  private static final int LARGEST_PAGE = 4 * 1024 * 1024 - 64;
+  /** What it holds though the memory manager refuses. Spark's writer has twice that in buffers. */
+  private static final long UNGRANTED_BYTES = 1 << 20;
 
   private final WriteTask task;
   private final Allowance allowance;
-  private final @Nullable SizeEstimates estimates;
+  private final Compression compression;
   private @Nullable SpillFile spills;
   private Chunks chunks;
   private long peakBytes;
+  private long allBytes;
+  private int spillsForMemory;
 
   /** In place of the superclass's count, which is not safe between threads. */
   private volatile long granted;
 
-  SpillingBuffer(WriteTask task, Allowance allowance) {
-    super(task.context().taskMemoryManager(), MemoryMode.ON_HEAP);
+  SpillingBuffer(WriteTask task, Allowance allowance, Compression compression) {
+    super(
+        task.context().taskMemoryManager(),
+        task.context().taskMemoryManager().getTungstenMemoryMode());
     this.task = task;
     this.allowance = allowance;
+    this.compression = compression;
     this.chunks = new Chunks(task.partitions());
-    this.estimates =
-        task.writesColumns() ? new SizeEstimates(task.partitions(), task.options().codec()) : null;
   }
 
   void append(Batch batch) throws IOException {
@@ -51,19 +52,54 @@ final class SpillingBuffer extends MemoryConsumer {
   /** An empty buffer gets its page whatever is granted, so a task without memory still ends. */
   private void addPage() throws IOException {
     long held = heldBytes();
-    int size = (int) Math.max(SMALLEST_PAGE, Math.min(held, LARGEST_PAGE));
-    boolean allowed = permits(held + size);
-    long needed = Math.max(0, Math.min(size, held + size - allowance.unaskedBytes()));
-    long got = allowed && needed > 0 ? SpareMemory.acquire(needed, this, task.context()) : 0;
-    synchronized (this) {
-      granted += got;
-      if (!allowed || got < needed) {
-        spill();
-        size = SMALLEST_PAGE;
+    int size = Page.sizeAfter(held);
+    if (!permits(held + size)) {
+      spillByRule();
+    } else {
+      if (!allowance.streamed()) {
+        askFor(held + size);
       }
-      chunks.addPage(size);
-      peakBytes = Math.max(peakBytes, chunks.pageBytes());
+      if (tryAddPage(size)) {
+        return;
+      }
+      spill();
     }
+    add(Page.allocate(Page.sizeAfter(0), MemoryMode.ON_HEAP));
+  }
+
+  /** For so many bytes in all. */
+  private void askFor(long total) {
+    grant(SpareMemory.acquire(total - granted, this, task.context()));
+    long others = taskMemoryManager.getMemoryConsumptionForThisTask() - granted;
+    if (total - granted > UNGRANTED_BYTES && others > Math.max(UNGRANTED_BYTES, granted / 8)) {
+      // Spark's writer makes the task's other operators spill first. Many small spills cost bytes.
+      grant(taskMemoryManager.acquireExecutionMemory(total - granted, this));
+    }
+  }
+
+  private synchronized void grant(long bytes) {
+    granted += bytes;
+  }
+
+  private synchronized boolean tryAddPage(int size) {
+    long ungranted = chunks.pageBytes() + size - granted;
+    if (ungranted > UNGRANTED_BYTES && !allowance.streamed()) {
+      return false;
+    }
+    Page page;
+    try {
+      page = Page.allocate(size, ungranted > 0 ? MemoryMode.ON_HEAP : getMode());
+    } catch (OutOfMemoryError e) {
+      return false; // The job holds more than the memory manager knows. Spark's writer spills too.
+    }
+    add(page);
+    return true;
+  }
+
+  private synchronized void add(Page page) {
+    chunks.add(page);
+    allBytes += page.size();
+    peakBytes = Math.max(peakBytes, chunks.pageBytes());
   }
 
   private synchronized boolean permits(long bytes) {
@@ -82,17 +118,23 @@ final class SpillingBuffer extends MemoryConsumer {
   /** If it fails, nothing is lost: the consumer that asked may catch the failure and go on. */
   @Override
   public synchronized long spill(long wanted, MemoryConsumer trigger) throws IOException {
+    spillsForMemory += chunks.pageBytes() > 0 && !allowance.streamed() ? 1 : 0;
+    return spillByRule();
+  }
+
+  /** Where the allowance calls for it. Gives the execution memory that it has released. */
+  synchronized long spillByRule() throws IOException {
     if (chunks.pageBytes() > 0) {
       if (spills == null) {
         spills = new SpillFile(task);
       }
-      long stored = spills.append(chunks);
+      long stored = spills.append(chunks, compression, /* pauses= */ allowance.streamed());
       if (!allowance.streamed()) {
         TaskMetrics metrics = task.context().taskMetrics();
         metrics.incMemoryBytesSpilled(chunks.pageBytes());
         metrics.incDiskBytesSpilled(stored);
       }
-      retire(task.partitions());
+      startAfresh(task.partitions());
     }
     return release();
   }
@@ -105,30 +147,24 @@ final class SpillingBuffer extends MemoryConsumer {
       chunks.copy(partition, file.plain());
       file.endBlock();
     }
-    retire(0);
+    startAfresh(0);
   }
 
-  /** For chunks that have been written. Whatever happens, they are never written again. */
-  private synchronized void retire(int nextPartitions) throws IOException {
-    try {
-      if (estimates != null) {
-        estimates.add(chunks);
-      }
-    } finally {
-      startAfresh(nextPartitions);
-    }
-  }
-
-  synchronized long[] plannedSizes(long[] lengths) {
-    return estimates == null ? lengths : estimates.of(lengths);
+  /**
+   * Whether spills have cut the blocks into shorter streams than Spark's writer would have left. It
+   * waits until it has a page of memory, and a setting has it compress its spills anew.
+   */
+  synchronized boolean isFragmented() {
+    return spills != null
+        && !allowance.streamed()
+        && (!task.options().joinsSpills()
+            || (spillsForMemory > 0
+                && allBytes / (spillsForMemory + 1) < taskMemoryManager.pageSizeBytes() / 2));
   }
 
   synchronized void close() {
     startAfresh(0);
     release();
-    if (estimates != null) {
-      estimates.release();
-    }
     if (spills != null) {
       spills.close();
     }

@@ -1,5 +1,6 @@
 package io.millrace.spark.write;
 
+import io.millrace.spark.codec.Encryption;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.apache.spark.network.util.JavaUtils;
@@ -22,6 +23,10 @@ final class WrappedStream extends BlockStream {
 
   static WrappedStream forEachBlock(Opener opener) {
     return new WrappedStream(opener, false);
+  }
+
+  static WrappedStream encrypting(Encryption encryption, BlockStream stored) {
+    return forEachBlock(() -> encryption.encrypt(stored));
   }
 
   /** For a stream whose output can be read from any point at which it was flushed. */

@@ -14,6 +14,7 @@ import org.apache.spark.network.shuffle.checksum.ShuffleChecksumHelper;
  *
  * @param checksumAlgorithm empty if shuffles have no checksums
  * @param sync whether a map's output is forced to the disk before it is committed
+ * @param joinsSpills whether Spark would join spills without compressing them anew
  */
 public record WriteOptions(
     boolean enabled,
@@ -22,6 +23,7 @@ public record WriteOptions(
     ShuffleCodec codec,
     Optional<String> checksumAlgorithm,
     boolean sync,
+    boolean joinsSpills,
     SpillLimits spillLimits) {
 
   public static WriteOptions of(SparkConf conf, Settings settings, ShuffleCodec codec) {
@@ -34,6 +36,7 @@ public record WriteOptions(
         codec,
         checksums ? Optional.of(conf.get(entries.SHUFFLE_CHECKSUM_ALGORITHM())) : Optional.empty(),
         (Boolean) conf.get(entries.SHUFFLE_SYNC()),
+        (Boolean) conf.get(entries.SHUFFLE_UNSAFE_FAST_MERGE_ENABLE()),
         SpillLimits.of(conf));
   }
 

@@ -32,12 +32,12 @@ public record WriteTask(
     return SparkFormatRule.find(this).isEmpty();
   }
 
-  BlockStream newCompressor(BlockStream target) {
+  Compression newCompression() {
     if (!writesColumns()) {
-      return Compressors.of(options.codec(), target);
+      return new CodecCompression(options.codec());
     }
     int fields = Serializers.sqlFields(serializer.newInstance());
-    return new ColumnCompressor(fields, options.codec(), target);
+    return new ColumnCompression(fields, partitions(), options.codec());
   }
 
   /** Whether one stream for all partitions is known to write what a stream for each would. */

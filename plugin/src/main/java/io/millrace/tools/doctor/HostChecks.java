@@ -2,8 +2,7 @@ package io.millrace.tools.doctor;
 
 import io.millrace.config.Ports;
 import io.millrace.config.Settings;
-import io.millrace.fabric.ucx.Rdma;
-import io.millrace.fabric.ucx.UcxSurvey;
+import io.millrace.fabric.Ucx;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,10 +39,11 @@ public record HostChecks(Settings settings) {
     String check = "locked-memory";
     long limit = limit("Max locked memory");
     String detail = limit == Long.MAX_VALUE ? "No limit" : "The limit is " + size(limit);
-    if (UcxSurvey.rdmaPorts().isEmpty()) {
+    if (Ucx.get().rdmaPorts().isEmpty()) {
       return Finding.ok(check, detail + ". Only RDMA locks memory, and this host has none.");
     }
-    return Rdma.lockedMemoryShortage(settings)
+    return Ucx.get()
+        .lockedMemoryShortage(settings)
         .map(shortage -> Finding.warningOf(check, shortage))
         .orElseGet(() -> Finding.ok(check, detail + "."));
   }

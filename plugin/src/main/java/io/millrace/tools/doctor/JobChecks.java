@@ -3,7 +3,7 @@ package io.millrace.tools.doctor;
 import io.millrace.config.Setting;
 import io.millrace.config.Settings;
 import io.millrace.connection.Carrier;
-import io.millrace.fabric.ucx.Binding;
+import io.millrace.fabric.Binding;
 import io.millrace.rules.CarrierRules;
 import io.millrace.rules.Manager;
 import java.util.ArrayList;
@@ -77,17 +77,12 @@ public record JobChecks(Job job) {
     if (compresses && !job.get("spark.io.compression.codec", "lz4").matches(SPARKS_CODECS)) {
       return "Spark's, since spark.io.compression.codec is not one of Spark's own.";
     }
-    String ours =
-        job.isOn("spark.memory.offHeap.enabled", false)
-            ? "Spark's for shuffles that it would hold off the heap (spark.memory.offHeap.enabled). Otherwise Millrace's, "
-            : "Millrace's, ";
     if (!settings.get(Settings.COLUMNS_ENABLED)) {
-      return ours + "in Spark's format, since " + isOff(Settings.COLUMNS_ENABLED) + ".";
+      return "Millrace's, in Spark's format, since " + isOff(Settings.COLUMNS_ENABLED) + ".";
     }
-    return ours
-        + (compresses
-            ? "with column frames for SQL."
-            : "in Spark's format, since spark.shuffle.compress is false.");
+    return compresses
+        ? "Millrace's, with column frames for SQL."
+        : "Millrace's, in Spark's format, since spark.shuffle.compress is false.";
   }
 
   private Finding path(boolean ucxWorks) {

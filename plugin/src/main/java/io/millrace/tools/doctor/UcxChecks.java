@@ -3,9 +3,7 @@ package io.millrace.tools.doctor;
 import static java.nio.file.StandardOpenOption.APPEND;
 
 import io.millrace.config.Settings;
-import io.millrace.fabric.ucx.Rdma;
-import io.millrace.fabric.ucx.UcxLibrary;
-import io.millrace.fabric.ucx.UcxSurvey;
+import io.millrace.fabric.Ucx;
 import io.millrace.membership.Descriptor;
 import io.millrace.tools.options.Console;
 import io.millrace.tools.path.DataPath;
@@ -68,18 +66,18 @@ public record UcxChecks(Settings settings, InetAddress host, Servers servers) {
   }
 
   private String library() throws IOException {
-    String version = UcxLibrary.load(settings.get(Settings.HOME));
-    return "UCX %s, from %s.".formatted(version, UcxSurvey.libraryFile());
+    String version = Ucx.get().load(settings.get(Settings.HOME));
+    return "UCX %s, from %s.".formatted(version, Ucx.get().libraryFile());
   }
 
   private Finding devices(String name) throws IOException {
-    Set<String> offered = UcxSurvey.transports();
+    Set<String> offered = Ucx.get().transports();
     String detail =
         "UCX offers %s. The transfer may use %s."
             .formatted(
-                String.join(", ", offered), String.join(", ", UcxSurvey.devices(settings, host)));
+                String.join(", ", offered), String.join(", ", Ucx.get().devices(settings, host)));
     List<String> unused =
-        UcxSurvey.rdmaPorts().stream()
+        Ucx.get().rdmaPorts().stream()
             .filter(port -> offered.stream().noneMatch(transport -> transport.endsWith("/" + port)))
             .toList();
     if (!unused.isEmpty()) {
@@ -90,7 +88,7 @@ public record UcxChecks(Settings settings, InetAddress host, Servers servers) {
               + " with verbs, and that this process may open /dev/infiniband.");
     }
     Optional<String> objection =
-        UcxSurvey.rdmaPorts().isEmpty() ? Optional.empty() : Rdma.objection(settings);
+        Ucx.get().rdmaPorts().isEmpty() ? Optional.empty() : Ucx.get().rdmaObjection(settings);
     if (objection.isPresent()) {
       return Finding.warningOf(name, "TCP is used in place of RDMA: " + objection.get());
     }

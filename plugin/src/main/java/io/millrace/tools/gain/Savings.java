@@ -28,9 +28,7 @@ final class Savings {
   private final double fewerBytes;
 
   Savings(Application application) {
-    hasFrames =
-        application.isOn("spark.shuffle.compress", true)
-            && !application.isOn("spark.memory.offHeap.enabled", false);
+    hasFrames = application.isOn("spark.shuffle.compress", true);
     zstd =
         application
             .setting("spark.io.compression.codec", "lz4")

@@ -1,4 +1,4 @@
-package io.millrace.spark.decode;
+package io.millrace.spark.codec;
 
 import com.ning.compress.lzf.ChunkDecoder;
 import com.ning.compress.lzf.LZFChunk;

@@ -1,9 +1,10 @@
-package io.millrace.spark.decode;
+package io.millrace.spark.codec;
 
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 import org.apache.spark.TaskContext;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
@@ -11,11 +12,12 @@ import org.jspecify.annotations.Nullable;
 /** Zstandard, with one native context for all blocks. */
 final class ZstdDecompressor implements Decompressor {
   private final Input input;
-  private final TaskContext task;
+  private final Optional<TaskContext> task;
   private byte[] plain = new byte[0];
   private @Nullable ZstdContext context;
 
-  ZstdDecompressor(Input input, TaskContext task) {
+  /** The end of the task frees the context, if nobody has released it. */
+  ZstdDecompressor(Input input, Optional<TaskContext> task) {
     this.input = input;
     this.task = task;
   }
@@ -28,7 +30,8 @@ final class ZstdDecompressor implements Decompressor {
       ZstdContext created = new ZstdContext();
       context = created;
       // For a reader that fails or is abandoned. The listener must not hold its buffers.
-      task.addTaskCompletionListener((TaskCompletionListener) unused -> created.close());
+      TaskCompletionListener closer = unused -> created.close();
+      task.ifPresent(owner -> owner.addTaskCompletionListener(closer));
     }
   }
 
@@ -50,6 +53,11 @@ final class ZstdDecompressor implements Decompressor {
   @Override
   public byte[] buffer() {
     return plain;
+  }
+
+  @Override
+  public boolean isBetweenFrames() {
+    return context == null || !context.isInsideFrame();
   }
 
   @Override

@@ -10,14 +10,15 @@ import org.xerial.snappy.SnappyCodec;
  * Snappy, with nothing allocated for a block: a header, then frames that each follow their stored
  * length. The library's own stream writes the header only once.
  */
-final class SnappyCompressor extends FrameCompressor {
+final class SnappyFormat implements FrameCompressor.Format {
+  private final int frameBytes;
   private final OutputStream target;
   private final ByteBuffer frame;
 
-  SnappyCompressor(OutputStream target, int frameBytes) {
-    super(checked(frameBytes));
+  SnappyFormat(OutputStream target, int frameBytes) {
+    this.frameBytes = checked(frameBytes);
     this.target = target;
-    frame = ByteBuffer.allocate(Integer.BYTES + Snappy.maxCompressedLength(checked(frameBytes)));
+    frame = ByteBuffer.allocate(Integer.BYTES + Snappy.maxCompressedLength(this.frameBytes));
   }
 
   /** The library's own limits. */
@@ -31,12 +32,17 @@ final class SnappyCompressor extends FrameCompressor {
   }
 
   @Override
-  void writeStart() throws IOException {
+  public int frameBytes() {
+    return frameBytes;
+  }
+
+  @Override
+  public void writeStart() throws IOException {
     SnappyCodec.currentHeader.writeHeader(target);
   }
 
   @Override
-  void writeFrame(byte[] plain, int length) throws IOException {
+  public void writeFrame(byte[] plain, int length) throws IOException {
     int packed = Snappy.compress(plain, 0, length, frame.array(), Integer.BYTES);
     target.write(frame.putInt(0, packed).array(), 0, Integer.BYTES + packed);
   }

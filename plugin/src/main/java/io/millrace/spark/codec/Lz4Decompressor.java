@@ -1,11 +1,10 @@
-package io.millrace.spark.decode;
+package io.millrace.spark.codec;
 
 import static io.millrace.spark.codec.Lz4Frame.HEADER_BYTES;
 import static io.millrace.spark.codec.Lz4Frame.MAGIC;
 import static io.millrace.spark.codec.Lz4Frame.STORED_LZ4;
 import static io.millrace.spark.codec.Lz4Frame.STORED_PLAIN;
 
-import io.millrace.spark.codec.Lz4Frame;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import net.jpountz.lz4.LZ4Exception;

@@ -1,7 +1,6 @@
-package io.millrace.fabric.ucx;
+package io.millrace.fabric;
 
 import java.util.Optional;
-import org.openucx.jucx.NativeLibs;
 
 /** JUCX's native part. The jar has it for amd64, and another jar may bring it for others. */
 public final class Binding {
@@ -13,7 +12,7 @@ public final class Binding {
   public static Optional<String> absence() {
     String architecture = System.getProperty("os.arch");
     String file = System.mapLibraryName("jucx_" + architecture);
-    return NativeLibs.class.getResource("/" + file) == null
+    return UcxLoader.INSTANCE.getResource(file) == null
         ? Optional.of(ABSENT + System.getProperty("os.name") + " on " + architecture + ".")
         : Optional.empty();
   }

@@ -17,17 +17,18 @@ import net.jpountz.lz4.LZ4Factory;
  * Spark's default codec, with nothing allocated for a block. The library's own stream cannot be
  * used again after a block's end.
  */
-final class Lz4Compressor extends FrameCompressor {
+final class Lz4Format implements FrameCompressor.Format {
   private static final LZ4Compressor LZ4 = LZ4Factory.fastestInstance().fastCompressor();
 
+  private final int frameBytes;
   private final OutputStream target;
   private final ByteBuffer frame;
 
   /** Tells a reader that no frame is longer than {@code 1024 << level}. */
   private final int level;
 
-  Lz4Compressor(OutputStream target, int frameBytes) {
-    super(checked(frameBytes));
+  Lz4Format(OutputStream target, int frameBytes) {
+    this.frameBytes = checked(frameBytes);
     this.target = target;
     frame = ByteBuffer.allocate(HEADER_BYTES + LZ4.maxCompressedLength(frameBytes));
     frame.putLong(MAGIC).order(ByteOrder.LITTLE_ENDIAN);
@@ -44,7 +45,12 @@ final class Lz4Compressor extends FrameCompressor {
   }
 
   @Override
-  void writeFrame(byte[] plain, int length) throws IOException {
+  public int frameBytes() {
+    return frameBytes;
+  }
+
+  @Override
+  public void writeFrame(byte[] plain, int length) throws IOException {
     int hash = Lz4Frame.hash(plain, length);
     int packed = LZ4.compress(plain, 0, length, frame.array(), HEADER_BYTES);
     if (packed < length) {
@@ -57,7 +63,7 @@ final class Lz4Compressor extends FrameCompressor {
   }
 
   @Override
-  void writeEnd() throws IOException {
+  public void writeEnd() throws IOException {
     writeHeader(STORED_PLAIN, 0, 0, 0);
   }
 

@@ -1,4 +1,4 @@
-package io.millrace.spark.decode;
+package io.millrace.spark.codec;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;

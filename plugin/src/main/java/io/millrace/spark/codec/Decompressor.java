@@ -1,9 +1,9 @@
-package io.millrace.spark.decode;
+package io.millrace.spark.codec;
 
 import java.io.IOException;
 
 /** Decompresses one block after another, into a buffer of its own. */
-interface Decompressor {
+public interface Decompressor {
 
   /** Begins the input's current block. */
   void open() throws IOException;
@@ -12,6 +12,11 @@ interface Decompressor {
   int fill() throws IOException;
 
   byte[] buffer();
+
+  /** Whether the input's next byte would begin one of the codec's frames. */
+  default boolean isBetweenFrames() {
+    return true;
+  }
 
   /** Frees what the block needed, whether or not it was read to its end. */
   default void closeBlock() throws IOException {}

@@ -1,4 +1,4 @@
-package io.millrace.spark.decode;
+package io.millrace.spark.codec;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -8,20 +8,20 @@ import java.nio.ByteBuffer;
  * The bytes of one block at a time. The stream ends where the block does. A buffer that it gives is
  * lent until its next call.
  */
-abstract class Input extends InputStream {
+public abstract class Input extends InputStream {
   private ByteBuffer joined = ByteBuffer.allocate(0);
 
-  /** How many bytes are left. Under a cipher that pads it may say a few more, but 0 at the end. */
-  abstract long unread() throws IOException;
+  /** How many bytes are left. Where that is not known it may say more, but 0 at the end. */
+  public abstract long unread() throws IOException;
 
   /**
    * A buffer that holds at least the next byte, of which there must be one. The caller moves its
    * position past those that it takes.
    */
-  abstract ByteBuffer current() throws IOException;
+  protected abstract ByteBuffer current() throws IOException;
 
   /** The next byte, which stays unread; -1 at the end. */
-  final int peek() throws IOException {
+  public final int peek() throws IOException {
     if (unread() == 0) {
       return -1;
     }

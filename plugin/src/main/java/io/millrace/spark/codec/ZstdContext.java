@@ -1,4 +1,4 @@
-package io.millrace.spark.decode;
+package io.millrace.spark.codec;
 
 import com.github.luben.zstd.ZstdDecompressCtx;
 import com.github.luben.zstd.ZstdException;
@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class ZstdContext {
   static final int BUFFER_BYTES = 32 * 1024;
+
+  private static final byte FIRST_BYTE = 0x28;
 
   /** The library streams only between direct buffers. They keep nothing from call to call. */
   private record Scratch(ByteBuffer stored, ByteBuffer plain) {}
@@ -44,13 +46,18 @@ final class ZstdContext {
       do {
         insideFrame = true; // It stays so after a fault.
         insideFrame = !context.decompressDirectByteBufferStream(to, from);
-      } while (!insideFrame && from.hasRemaining() && to.hasRemaining());
+      } while (!insideFrame && to.hasRemaining() && isAtFrame(from));
     } catch (ZstdException e) {
       throw new IOException(e.getMessage(), e);
     }
     stored.position(stored.position() + from.position());
     to.get(0, plain, 0, to.position());
     return to.position();
+  }
+
+  /** What else follows a frame is the caller's to judge. */
+  private static boolean isAtFrame(ByteBuffer stored) {
+    return stored.hasRemaining() && stored.get(stored.position()) == FIRST_BYTE;
   }
 
   synchronized boolean isInsideFrame() {

@@ -1,0 +1,54 @@
+package io.millrace.spark.history;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The fields of a {@link MillraceSummary}, and so a stored format. A later version may add fields,
+ * but none may change its name or type. See docs/event-logs.md.
+ *
+ * @param complete false for one that was written while the application ran
+ * @param sparkBytesRead the shuffle bytes that Spark counted for the tasks that had ended
+ * @param executorsLeftOut how many more the driver knew than are listed
+ */
+public record StoredSummary(
+    int version,
+    boolean complete,
+    boolean localMode,
+    boolean ucxOff,
+    long sparkBytesRead,
+    Figures total,
+    List<Executor> executors,
+    int executorsLeftOut) {
+  public static final int VERSION = 1;
+
+  private static final ObjectMapper JSON =
+      new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+
+  public static StoredSummary of(MillraceSummary event) {
+    return JSON.convertValue(event.fields(), StoredSummary.class);
+  }
+
+  public MillraceSummary toEvent() {
+    MillraceSummary event = new MillraceSummary();
+    JSON.valueToTree(this)
+        .properties()
+        .forEach(field -> event.put(field.getKey(), field.getValue()));
+    return event;
+  }
+
+  /**
+   * One executor's, or the sum for all.
+   *
+   * @param metrics by their names in Spark's metrics; one that is absent is zero
+   */
+  public record Figures(
+      Map<String, Long> metrics, List<Fallback> fallbacks, List<String> transports) {}
+
+  public record Fallback(String reason, long count, long blocks, String example) {}
+
+  /** {@code withoutUcx} is why it had no UCX, or empty. */
+  public record Executor(String id, String host, String withoutUcx, Figures figures) {}
+}
