@@ -6,18 +6,20 @@ package io.millrace.spark.codec;
  * @param frameBytes it forgets everything after so many plain bytes
  * @param historyBytes how much it remembers from one column frame to the next; 0 where its own
  *     frames are too short for that to count
+ * @param erratic whether it finds a long text again only by luck, so that no sample foretells it
  */
-public record CodecReach(long frameBytes, long historyBytes) {
+public record CodecReach(long frameBytes, long historyBytes, boolean erratic) {
   private static final int LZ_WINDOW = 64 * 1024;
   private static final long ENDLESS = Long.MAX_VALUE;
 
   public static CodecReach of(ShuffleCodec codec) {
     return switch (codec.kind()) {
       case LZ4 ->
-          new CodecReach(codec.lz4FrameBytes(), codec.lz4FrameBytes() > LZ_WINDOW ? LZ_WINDOW : 0);
-      case SNAPPY -> new CodecReach(Math.min(codec.snappyFrameBytes(), LZ_WINDOW), 0);
-      case ZSTD -> new CodecReach(ENDLESS, zstdWindow(codec.zstdLevel()));
-      case LZF, NONE, FOREIGN -> new CodecReach(LZ_WINDOW, 0);
+          new CodecReach(
+              codec.lz4FrameBytes(), codec.lz4FrameBytes() > LZ_WINDOW ? LZ_WINDOW : 0, false);
+      case SNAPPY -> new CodecReach(Math.min(codec.snappyFrameBytes(), LZ_WINDOW), 0, true);
+      case ZSTD -> new CodecReach(ENDLESS, zstdWindow(codec.zstdLevel()), false);
+      case LZF, NONE, FOREIGN -> new CodecReach(LZ_WINDOW, 0, true);
     };
   }
 

@@ -14,17 +14,18 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Stores SQL rows as column frames where those pay, and the rest as Spark's codec does. */
 final class ColumnCompression extends Compression implements RowCutter.Sink {
-  /**
-   * A frame must save one byte in so many of the codec's, which also covers an estimate's error.
-   */
-  private static final int LEAST_GAIN = 8;
+  /** The share of the codec's bytes that a frame must save, which covers an estimate's error. */
+  private static final double LEAST_GAIN = 0.125;
+
+  /** In a long block, Zstandard may store the same rows in a quarter less, by what came before. */
+  private static final double LEAST_ENDLESS_GAIN = 0.3;
 
   /**
-   * And one in so many plain bytes. What shrinks further is quick in any codec, and hard to gauge.
+   * It must also save one in so many plain bytes. What shrinks further is quick in any codec, and
+   * hard to gauge.
    */
   private static final int LEAST_PLAIN_GAIN = 64;
 
@@ -64,7 +65,9 @@ final class ColumnCompression extends Compression implements RowCutter.Sink {
     long cutBytes;
 
     long frameBytes;
-    @Nullable Shape lastFrame;
+
+    /** What its frames have saved beyond the least that they must. */
+    long surplus;
   }
 
   ColumnCompression(int fields, int partitions, ShuffleCodec codec) {
@@ -118,7 +121,8 @@ final class ColumnCompression extends Compression implements RowCutter.Sink {
     boolean tooShort =
         block.inCodec && block.cutBytes < 0 && piece.length() < RowCutter.SHORT_PIECE;
     if (!block.settled && !tooShort && trial.isDue()) {
-      boolean pays = encoder.encode(piece) && writeIfItPays(piece);
+      boolean pays =
+          encoder.encode(piece) && estimates.covers(piece, encoder) && writeIfItPays(piece);
       trial.ended(pays);
       if (pays) {
         return;
@@ -129,10 +133,15 @@ final class ColumnCompression extends Compression implements RowCutter.Sink {
 
   private boolean writeIfItPays(Piece piece) throws IOException {
     Estimate estimate = block.sizes.next(piece, encoder);
-    long least = estimate.leastBytes();
-    if (least - encoder.size() < Math.max(least / LEAST_GAIN, piece.length() / LEAST_PLAIN_GAIN)) {
-      Shape last = block.lastFrame;
-      if (endless && last != null && least < encoder.size() && last.isOfKind(estimate.shape())) {
+    long gain = estimate.leastBytes() - encoder.size();
+    boolean whole = piece.last() && block.frameBytes == 0;
+    double share = endless && !whole ? LEAST_ENDLESS_GAIN : LEAST_GAIN;
+    long least =
+        Math.max((long) (estimate.leastBytes() * share), piece.length() / LEAST_PLAIN_GAIN);
+    // An endless codec would start here without the history that it has in Spark's own block.
+    block.surplus = (endless ? block.surplus : 0) + gain - least;
+    if (block.surplus < 0) {
+      if (endless && block.frameBytes > 0) {
         regrets.merge(partition, block.frameBytes, Long::sum);
       }
       return false;
@@ -141,7 +150,6 @@ final class ColumnCompression extends Compression implements RowCutter.Sink {
     encoder.writeTo(target);
     saved[partition] += estimate.bytes() - encoder.size();
     block.frameBytes += encoder.size();
-    block.lastFrame = estimate.shape();
     return true;
   }
 

@@ -12,25 +12,27 @@ import io.millrace.spark.codec.CodecReach;
  * added to a count keeps the chance of small pieces from telling them apart.
  */
 final class Shape {
-  private static final int ROW_LENGTH = 2;
-  private static final int CHURN = 3;
-
   private final int plain;
-  private final int stored;
+  private final double weight;
   private final long history;
   private final float[] traits;
 
   /** {@code history} is how many of the block's earlier bytes the codec could refer to. */
   Shape(Piece piece, FrameEncoder frame, long history, CodecReach reach) {
     this.plain = piece.length();
-    this.stored = frame.size();
+    int stored = frame.size();
     this.history = history;
+    Piece.Texture texture = piece.texture();
+    double churn = texture.churn() + 0.02 + 0.5 / piece.rows();
+    double density = texture.density() + 0.02 + 0.5 / piece.rows();
+    weight = plain * Math.cbrt((double) stored / plain * churn * density);
     traits =
         new float[] {
           trait((stored + plain / 200.0) / plain, 1.15),
           trait((frame.textSize() + stored / 2.0 + plain / 200.0) / plain, 1.2),
           trait((double) plain / piece.rows(), 1.15),
-          trait(piece.churn() + 0.02 + 0.5 / piece.rows(), 1.25),
+          trait(churn, 1.25),
+          trait(density, 1.15),
           trait((double) Math.min(plain, reach.span()), 1.5)
         };
   }
@@ -43,8 +45,9 @@ final class Shape {
     return plain;
   }
 
-  int stored() {
-    return stored;
+  /** Among like pieces, the codec's bytes go with this. */
+  double weight() {
+    return weight;
   }
 
   long history() {
@@ -58,12 +61,6 @@ final class Shape {
       most = Math.max(most, Math.abs(traits[i] - other.traits[i]));
     }
     return most;
-  }
-
-  /** Whether the rows seem to be of one table and key, though one piece may be short. */
-  boolean isOfKind(Shape other) {
-    return Math.abs(traits[ROW_LENGTH] - other.traits[ROW_LENGTH]) <= 2
-        && Math.abs(traits[CHURN] - other.traits[CHURN]) <= 2;
   }
 
   /** How unlike the histories are. One may be about half as long again as the other. */

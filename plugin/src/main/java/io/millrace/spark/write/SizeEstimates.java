@@ -23,11 +23,18 @@ final class SizeEstimates {
   /** For each byte of a sample, so many of known shapes pass unseen. */
   private static final int SKIPPED = 48;
 
-  /** Past this share of the bytes, only a shape that is far from all others gets a sample. */
-  private static final int BUDGET_SHARE = 12;
+  /** With nothing spent, a shape gets a sample from this distance on. */
+  private static final double NEAR = 0.25;
+
+  /** With twice the budget spent, only from this one. */
+  private static final double FAR = 2;
+
+  /** The budget is one byte in so many, and a few more. */
+  private static final int BUDGET_SHARE = 20;
 
   private static final int FREE_BYTES = 512 * 1024;
-  private static final double FAR = 2;
+
+  private static final int LONG_ROW = 512;
 
   /** What a sample costs besides its bytes. */
   private static final int SETUP_BYTES = 2048;
@@ -37,14 +44,12 @@ final class SizeEstimates {
    * @param leastBytes in any place. With a long history, a codec may find repeats that no frame
    *     sees.
    */
-  record Estimate(Shape shape, long bytes, long leastBytes) {}
+  record Estimate(long bytes, long leastBytes) {}
 
   /** {@code followed} says that the codec went on to the block's next piece. */
   private record Sample(Shape shape, long bytes, boolean followed) {
-    /** With the geometric mean of the plain and the stored size, as both bear on it. */
     long scaledTo(Shape other) {
-      double plain = (double) other.plain() / shape.plain();
-      return Math.round(bytes * Math.sqrt(plain * other.stored() / shape.stored()));
+      return Math.round(bytes * other.weight() / shape.weight());
     }
 
     double distance(Shape other) {
@@ -64,6 +69,13 @@ final class SizeEstimates {
     this.codec = codec;
     this.reach = CodecReach.of(codec);
     this.compression = new CodecCompression(codec);
+  }
+
+  /** Whether the piece, which the encoder has just made a frame of, can be estimated. */
+  boolean covers(Piece piece, FrameEncoder frame) {
+    boolean longTexts =
+        piece.length() / piece.rows() > LONG_ROW && frame.textSize() > frame.size() / 4;
+    return !(reach.erratic() && longTexts);
   }
 
   void release() {
@@ -95,7 +107,7 @@ final class SizeEstimates {
 
   private void add(Sample sample) {
     samples.removeIf(
-        old -> old.followed() == sample.followed() && old.distance(sample.shape()) < 0.25);
+        old -> old.followed() == sample.followed() && old.distance(sample.shape()) < NEAR / 2);
     if (samples.size() == MOST_SAMPLES) {
       samples.remove(0);
     }
@@ -128,7 +140,7 @@ final class SizeEstimates {
                 : basis;
       }
       long bytes = basis.scaledTo(shape);
-      return new Estimate(shape, bytes, piece.last() ? bytes : least(shape, bytes));
+      return new Estimate(bytes, piece.last() ? bytes : least(shape, bytes));
     }
 
     /** For bytes of the block that are in no frame. */
@@ -138,7 +150,8 @@ final class SizeEstimates {
     }
 
     private boolean needsSample(Shape shape, Piece piece, Sample nearest) {
-      double tolerance = sampledBytes > FREE_BYTES + allBytes / BUDGET_SHARE ? FAR : 1;
+      double spent = sampledBytes / (FREE_BYTES + (double) allBytes / BUDGET_SHARE);
+      double tolerance = Math.max(NEAR, Math.min(spent, FAR));
       // Only a probe that starts with its block can learn what the second piece costs.
       boolean mustLead = shape.history() == 0 && goesOn(piece) && !isFollowed(shape, tolerance);
       return untilSample <= 0 || mustLead || nearest.distance(shape) > tolerance;
