@@ -61,9 +61,10 @@ class PublicApiTest {
 
   @Test
   void isWhatTheJavadocShows() throws IOException {
+    String pom = Files.readString(Path.of("..", "plugin", "pom.xml"));
     Stream<String> shown =
         Pattern.compile("<include>(io/millrace/.*)\\.java</include>")
-            .matcher(Files.readString(Path.of("..", "plugin", "pom.xml")))
+            .matcher(pom.substring(pom.indexOf("<sourceFileIncludes>")))
             .results()
             .map(file -> file.group(1).replace('/', '.'));
 

@@ -57,7 +57,7 @@ class CarriersSuite extends SparkSuite {
 
 private object CarriersSuite {
   def closeTheNettyCarrier(): Unit =
-    Seq("active", "executor", "started")
+    Seq("additions", "executor", "started")
       .foldLeft[AnyRef](Cluster.manager) { (owner, name) =>
         val field = owner.getClass.getDeclaredField(name)
         field.setAccessible(true)

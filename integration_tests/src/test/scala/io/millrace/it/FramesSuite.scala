@@ -92,7 +92,7 @@ class FramesSuite extends SparkSuite {
   test("forced spills are joined into blocks that both readers read") {
     new Scene {
       FramesSuite.forceSpills(cluster, writer)
-      val shuffle = new SqlShuffle(cluster, Seq(writer), 1, 201, 40, longText = 300000)
+      val shuffle = new SqlShuffle(cluster, Seq(writer), 1, 201, 100, longText = 300000)
       assert(cluster.observe(shuffle.writeFrames()).spilledBytes > 0)
       val right = Seq(false, true).map(shuffle.readInOneTask(reader, _) == shuffle.expected)
       assert(right == Seq(true, true))
@@ -105,7 +105,7 @@ private object FramesSuite {
     cluster.on(executor)(classes.filter(JobsSuite.isLoaded))
 
   def forceSpills(cluster: Cluster, executor: String): Unit =
-    cluster.on(executor)(WriterInternals.set(Writing.RecordsPerSpill, 1000))
+    cluster.on(executor)(WriterInternals.set(Writing.RecordsPerSpill, 5000))
 
   def ids(rows: ShuffledRowRDD): Seq[Long] = rows.map(_.getLong(0)).collect().sorted.toSeq
 

@@ -30,6 +30,12 @@ record Job(Workload workload, String query, Inputs inputs) {
       case MANY_PARTITIONS -> Synthetic.repartition(spark, rows(8_000_000), 20, 10_000);
       case SKEW -> Synthetic.skew(spark, rows(32_000_000));
       case HUGE_ROWS -> Synthetic.hugeRows(spark, rows(64));
+      case WIDE_STRINGS -> Shapes.wideStrings(spark, rows(64_000));
+      case WIDE_DOUBLES -> Shapes.wideDoubles(spark, rows(64_000));
+      case NESTED -> Shapes.nested(spark, rows(2_000_000));
+      case EMBEDDINGS -> Shapes.embeddings(spark, rows(160_000));
+      case STRING_JOIN -> Shapes.stringJoin(spark, rows(1_500_000));
+      case LARGE_GROUPS -> Shapes.largeGroups(spark, rows(300_000));
       case REDUCE_1K, REDUCE_16K, REDUCE_256K, REDUCE_4M -> reduceStage(spark).run();
     };
   }

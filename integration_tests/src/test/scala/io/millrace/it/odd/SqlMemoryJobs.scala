@@ -28,27 +28,28 @@ object SqlMemoryJobs {
     job("SQL rows have 0 bytes") { spark =>
       spark.range(0, 3000000, 1, 1).select().repartition(1).queryExecution.toRdd.count() == 3000000
     },
-    job("SQL rows have 100 MB") { spark =>
+    job("SQL rows have 100 MB", framed = false) { spark =>
       val length = 100 << 20
       val rows = shuffled(spark, 2, fields = 1)(rowOf(1, length, _))
       rows.map(row => row == rowOf(1, length, row.getInt(0))).collect().toSeq == Seq(true, true)
     },
-    job("SQL rows have 5,000 fields") { spark =>
+    job("SQL rows have 5,000 fields", framed = false) { spark =>
       val length = UnsafeRow.calculateBitSetWidthInBytes(Fields) + 8 * Fields
       val rows = shuffled(spark, 2000, Fields)(rowOf(Fields, length, _))
       rows.filter(row => row == rowOf(Fields, length, row.getInt(0))).count() == 2000
     }
   )
 
-  private def job(name: String)(right: SparkSession => Boolean): OddJob = OddJob(
-    name,
-    "local[1]",
-    "spark.sql.adaptive.enabled" -> "false",
-    "spark.cleaner.referenceTracking" -> "false"
-  ) { spark =>
-    val ours = spark.sparkContext.getConf.get(Cluster.Manager) != "sort"
-    right(spark) && FrameInternals.holdsFramesFrom(0) == ours
-  }
+  private def job(name: String, framed: Boolean = true)(right: SparkSession => Boolean): OddJob =
+    OddJob(
+      name,
+      "local[1]",
+      "spark.sql.adaptive.enabled" -> "false",
+      "spark.cleaner.referenceTracking" -> "false"
+    ) { spark =>
+      val ours = spark.sparkContext.getConf.get(Cluster.Manager) != "sort"
+      right(spark) && FrameInternals.holdsFramesFrom(0) == (ours && framed)
+    }
 
   /** Without a query, which would take longer to compile and hold more copies of a row. */
   private def shuffled(spark: SparkSession, count: Int, fields: Int)(row: Int => UnsafeRow) = {

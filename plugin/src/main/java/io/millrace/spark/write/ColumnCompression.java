@@ -17,22 +17,32 @@ import java.util.Map;
 
 /** Stores SQL rows as column frames where those pay, and the rest as Spark's codec does. */
 final class ColumnCompression extends Compression implements RowCutter.Sink {
-  /** The share of the codec's bytes that a frame must save, which covers an estimate's error. */
-  private static final double LEAST_GAIN = 0.125;
-
-  /** In a long block, Zstandard may store the same rows in a quarter less, by what came before. */
-  private static final double LEAST_ENDLESS_GAIN = 0.3;
-
   /**
-   * It must also save one in so many plain bytes. What shrinks further is quick in any codec, and
-   * hard to gauge.
+   * What a frame must save to be written.
+   *
+   * @param ofCodec a share of the codec's bytes, which covers an estimate's error
+   * @param ofPlain a share of the plain bytes. What shrinks further is quick in any codec, and hard
+   *     to gauge.
    */
-  private static final int LEAST_PLAIN_GAIN = 64;
+  private record Margin(double ofCodec, double ofPlain) {
+    long bytes(long codec, int plain) {
+      return (long) Math.max(ofCodec * codec, ofPlain * plain);
+    }
+  }
+
+  private static final Margin USUAL = new Margin(1 / 8.0, 1 / 64.0);
+
+  /** In a long block, what Zstandard makes of the same rows varies with what came before them. */
+  private static final Margin WIDE = new Margin(0.3, 1 / 24.0);
 
   /** Frames that were a mistake may be one part in so many of their block. */
   private static final int MOST_REGRET = 32;
 
+  private static final int MANY_COLUMNS = 64;
+  private static final int WIDE_ROW = 2048;
+
   private final boolean endless;
+  private final boolean quickCodec;
   private final RowCutter cutter;
   private final CodecCompression sparks;
   private final SizeEstimates estimates;
@@ -72,6 +82,7 @@ final class ColumnCompression extends Compression implements RowCutter.Sink {
 
   ColumnCompression(int fields, int partitions, ShuffleCodec codec) {
     endless = CodecReach.of(codec).isEndless();
+    quickCodec = codec.kind() == CodecKind.LZ4 || codec.kind() == CodecKind.SNAPPY;
     cutter = new RowCutter(fields, this);
     sparks = new CodecCompression(codec);
     estimates = new SizeEstimates(codec);
@@ -120,7 +131,7 @@ final class ColumnCompression extends Compression implements RowCutter.Sink {
     // To end the codec's stream costs bytes too, which a short frame may not make up for.
     boolean tooShort =
         block.inCodec && block.cutBytes < 0 && piece.length() < RowCutter.SHORT_PIECE;
-    if (!block.settled && !tooShort && trial.isDue()) {
+    if (!block.settled && !tooShort && !isTooWide(piece) && trial.isDue()) {
       boolean pays =
           encoder.encode(piece) && estimates.covers(piece, encoder) && writeIfItPays(piece);
       trial.ended(pays);
@@ -131,13 +142,16 @@ final class ColumnCompression extends Compression implements RowCutter.Sink {
     loose(piece.bytes(), piece.start(), piece.end());
   }
 
+  /** Each column of a frame has a fixed cost. Over few rows, LZ4 and Snappy are quicker. */
+  private boolean isTooWide(Piece piece) {
+    return quickCodec && piece.words() > MANY_COLUMNS && piece.length() / piece.rows() > WIDE_ROW;
+  }
+
   private boolean writeIfItPays(Piece piece) throws IOException {
     Estimate estimate = block.sizes.next(piece, encoder);
     long gain = estimate.leastBytes() - encoder.size();
     boolean whole = piece.last() && block.frameBytes == 0;
-    double share = endless && !whole ? LEAST_ENDLESS_GAIN : LEAST_GAIN;
-    long least =
-        Math.max((long) (estimate.leastBytes() * share), piece.length() / LEAST_PLAIN_GAIN);
+    long least = (endless && !whole ? WIDE : USUAL).bytes(estimate.leastBytes(), piece.length());
     // An endless codec would start here without the history that it has in Spark's own block.
     block.surplus = (endless ? block.surplus : 0) + gain - least;
     if (block.surplus < 0) {
