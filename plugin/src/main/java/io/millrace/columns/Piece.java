@@ -11,9 +11,9 @@ import io.millrace.columns.bytes.Words;
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
 public record Piece(byte[] bytes, int[] starts, int[] lengths, int rows, int words, boolean last) {
   /** {@link #texture} looks at about one byte in so many. */
-  private static final int SKIPPED = 16;
+  private static final int SKIPPED = 24;
 
-  private static final int FEWEST_SEEN = 512;
+  private static final int FEWEST_SEEN = 256;
   private static final int SEEN_OF_A_ROW = 64;
   private static final long LOW_BITS = 0x7f7f7f7f7f7f7f7fL;
 

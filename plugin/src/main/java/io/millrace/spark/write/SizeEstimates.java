@@ -21,7 +21,7 @@ final class SizeEstimates {
   private static final int MOST_SAMPLES = 96;
 
   /** For each byte of a sample, so many of known shapes pass unseen. */
-  private static final int SKIPPED = 48;
+  private static final int SKIPPED = 64;
 
   /** With nothing spent, a shape gets a sample from this distance on. */
   private static final double NEAR = 0.25;
@@ -30,9 +30,12 @@ final class SizeEstimates {
   private static final double FAR = 2;
 
   /** The budget is one byte in so many, and a few more. */
-  private static final int BUDGET_SHARE = 20;
+  private static final int BUDGET_SHARE = 48;
 
   private static final int FREE_BYTES = 512 * 1024;
+
+  /** Shorter pieces of like rows differ much in shape, by chance. */
+  private static final int STEADY_BYTES = 4096;
 
   private static final int LONG_ROW = 512;
 
@@ -151,7 +154,8 @@ final class SizeEstimates {
 
     private boolean needsSample(Shape shape, Piece piece, Sample nearest) {
       double spent = sampledBytes / (FREE_BYTES + (double) allBytes / BUDGET_SHARE);
-      double tolerance = Math.max(NEAR, Math.min(spent, FAR));
+      double chance = Math.min(1, (double) STEADY_BYTES / piece.length());
+      double tolerance = Math.max(Math.max(NEAR, chance), Math.min(spent, FAR));
       // Only a probe that starts with its block can learn what the second piece costs.
       boolean mustLead = shape.history() == 0 && goesOn(piece) && !isFollowed(shape, tolerance);
       return untilSample <= 0 || mustLead || nearest.distance(shape) > tolerance;
