@@ -1,4 +1,4 @@
-# Spark's own image, with Millrace and UCX. Build it beside the jar:
+# Spark's own image, with Millrace and UCX. Build it beside the jar of a clean build:
 #   docker build --file examples/kubernetes/Dockerfile --tag spark-millrace plugin/target
 ARG SPARK=4.1.2
 
@@ -8,4 +8,4 @@ RUN micromamba create --yes --prefix /tmp/ucx --override-channels --channel cond
 
 FROM apache/spark:${SPARK}
 COPY --from=ucx /tmp/ucx/lib /opt/ucx/lib
-COPY millrace-0.1.0.jar /opt/spark/jars/
+COPY millrace-*.jar /opt/spark/jars/

@@ -11,7 +11,8 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
-    <millrace.version>0.1.0</millrace.version>
+    <!-- The newest in the repository. -->
+    <millrace.version>[0,)</millrace.version>
   </properties>
 
   <!-- Where the release went, as -Dmillrace.repository=URL. See docs/releasing.md. -->

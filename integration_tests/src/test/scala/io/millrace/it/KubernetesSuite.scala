@@ -114,6 +114,8 @@ class KubernetesSuite extends AnyFunSuite {
     val dockerfile = Files.readString(examples.resolve("Dockerfile"))
     assert(dockerfile.contains(s"--tag ${container.get("image").asText} "))
     assert(dockerfile.contains(s" ${settings.get(Settings.HOME)}/lib\n"))
-    assert(dockerfile.contains(s"COPY ${Paths.get(Launch.Jar).getFileName} "))
+    val copied = "COPY (\\S+) /opt/spark/jars/".r.findFirstMatchIn(dockerfile).get.group(1)
+    val jar = Paths.get(Launch.Jar).getFileName
+    assert(jar.getFileSystem.getPathMatcher(s"glob:$copied").matches(jar))
   }
 }

@@ -19,10 +19,13 @@ object SizeJobs {
   val LargestTask: OddJob = job(
     "the rows of the largest task, where some devices report zero",
     "spark.sql.adaptive.advisoryPartitionSizeInBytes" -> "512k",
+    "spark.sql.adaptive.coalescePartitions.minPartitionSize" -> "1k",
     "spark.sql.adaptive.coalescePartitions.parallelismFirst" -> "false"
   ) { spark =>
     val readings =
-      spark.range(0, 600000, 1, 4).selectExpr("id % 100 as device", s"if(id % 100 < 40, 0, $Noise)")
+      spark
+        .range(0, 600000, 1, 4)
+        .selectExpr("id % 100 as device", "id", "if(id % 100 >= 60, 0, xxhash64(id) / 7.0)")
     Seq(readings.orderBy("device").queryExecution.toRdd.mapPartitions(count).max())
   }
 
@@ -34,10 +37,14 @@ object SizeJobs {
     Plans.SkewThreshold -> "256k"
   ) { spark =>
     val placeholder = "pmod(hash(id), 100) < 17"
-    val details = (1 to 3).map(n => s"if($placeholder, 0, pmod(hash(id, $n), 10))")
     val orders = spark
       .range(0, 160000, 1, 8)
-      .selectExpr(s"if($placeholder, 0, id % 5000) as customer" +: "xxhash64(id)" +: details: _*)
+      .selectExpr(
+        s"if($placeholder, 0, id % 5000) as customer",
+        "id",
+        "id * 1000 as time",
+        s"if($placeholder, 0, xxhash64(id)) as details"
+      )
     val join = orders.join(spark.range(0, 5000, 1, 1).toDF("customer"), "customer").queryExecution
     join.toRdd.count()
     Seq(Plans.decisions(join.executedPlan).count(_.startsWith("splits")).toLong)
@@ -48,7 +55,7 @@ object SizeJobs {
       "text in only the first rows of each map",
       "if(id % 100000 < 5000, sha2(string(id), 512), '')"
     ),
-    sizes("rows that differ by their key", s"if(id % 999 < 400, 0, $Noise)"),
+    sizes("rows that differ by their key", s"if(id % 999 < 400, id, xxhash64(id))"),
     sizes("nearly constant rows under zstd", s"if(pmod(hash(id), 12) = 0, $Noise, 0)", Zstd)
   )
 

@@ -25,7 +25,7 @@ object SqlMemoryJobs {
       SparkInternals.runMapStage(spark.sparkContext, shuffle.shuffleDependency)
       FrameInternals.plannedSizes(shuffle.shuffleDependency).count(_ > 0) > 99900
     },
-    job("SQL rows have 0 bytes") { spark =>
+    job("SQL rows have 0 bytes", framed = false) { spark =>
       spark.range(0, 3000000, 1, 1).select().repartition(1).queryExecution.toRdd.count() == 3000000
     },
     job("SQL rows have 100 MB", framed = false) { spark =>

@@ -50,7 +50,10 @@ final class HistoryServer(
   }
 
   /** The HTML of a page of that application. */
-  def get(application: String, tab: String): String = Monitors.get(address(application, tab)).body
+  def get(application: String, tab: String): String = {
+    Monitors.get(address(application, tab)) // The first request loads the log, and is redirected.
+    Monitors.get(address(application, tab)).body
+  }
 
   /** Opens it in a browser. */
   def open(application: String, tab: String): Browser.Page =
