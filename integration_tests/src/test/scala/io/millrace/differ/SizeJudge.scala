@@ -33,16 +33,28 @@ object SizeJudge {
       (expected, actual) <- steady
       ((right, reported), partition) <- expected.sizes.zip(actual.sizes).zipWithIndex
       if isMisreported(right, reported)
-    } yield Differs(
-      OtherSizes,
-      s"partition $partition\n" + Judge.bothSides(s"$right", s"$reported")
-    )
+    } yield {
+      val reallySmaller = reported < right && actual.sizes.sum >= actual.bytes
+      if (reallySmaller && stockFlushesItsCodec(testCase)) Allowed(StockFlushes)
+      else Differs(OtherSizes, s"partition $partition\n" + Judge.bothSides(s"$right", s"$reported"))
+    }
     val plan = Some(testCase.program).collect {
       case program: BulkProgram
           if stock.plan != millrace.plan && steady.size == pairs.size &&
             !stock.shuffles.exists(s => Plans.isNearThreshold(program.conf, s.sizes, MostError)) =>
         Differs(OtherPlan, Judge.bothSides(stock.plan.mkString(", "), millrace.plan.mkString(", ")))
     }
-    (plan.toList ++ bytes ++ sizes).headOption
+    (plan.toList ++ bytes ++ sizes).sortBy(_.isInstanceOf[Allowed]).headOption
+  }
+
+  /** Kryo flushes its stream after each tuple and each 4 KiB, which only LZ4 ignores. */
+  private def stockFlushesItsCodec(testCase: Case): Boolean = {
+    val conf = testCase.settings.conf
+    val ofObjects = testCase.program match {
+      case bulk: BulkProgram => bulk.query.isInstanceOf[BulkProgram.OfObjects]
+      case other => other.isInstanceOf[RddProgram]
+    }
+    ofObjects && conf
+      .contains(Settings.Codec) && conf.get("spark.serializer").exists(_.contains("Kryo"))
   }
 }

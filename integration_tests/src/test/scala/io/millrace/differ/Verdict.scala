@@ -27,6 +27,8 @@ object Verdict {
   sealed abstract class Allowance(val reason: String) extends Product with Serializable
   case object StockOutOfMemory extends Allowance("stock Spark runs out of memory")
   case object StockLosesRows extends Allowance("stock Spark loses a bad partitioner's rows")
+  case object StockFlushes
+      extends Allowance("smaller blocks, where Kryo flushes stock Spark's codec")
   case object SpilledUnderPressure extends Allowance("order, after a spill for lack of memory")
   case object StockVaries extends Allowance("order, where stock Spark's does not repeat")
 }

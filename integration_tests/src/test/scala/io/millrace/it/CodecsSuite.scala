@@ -1,5 +1,6 @@
 package io.millrace.it
 
+import java.io.{ByteArrayInputStream, EOFException, IOException}
 import java.lang.management.ManagementFactory
 import java.lang.ref.WeakReference
 import java.util.Arrays
@@ -8,11 +9,13 @@ import java.util.concurrent.{CompletableFuture, CountDownLatch, TimeUnit}
 import scala.util.Random
 
 import com.sun.management.ThreadMXBean
+import io.millrace.columns.FirstByte
 import io.millrace.it.support.Patience
-import io.millrace.spark.codec.Encryption
+import io.millrace.spark.codec.{Encryption, FrameCodecs}
 import io.millrace.spark.decode.Decoding
 import io.millrace.spark.write.Encoding
-import org.apache.spark.SparkStreams
+import org.apache.spark.{SparkConf, SparkStreams}
+import org.apache.spark.io.CompressionCodec
 import org.scalatest.funsuite.AnyFunSuite
 
 /** The encoder and the decoder that serve all of a task's blocks, against Spark's own streams. */
@@ -100,6 +103,25 @@ class CodecsSuite extends AnyFunSuite {
           val outcome = decode(stored.updated(at, (stored(at) ^ bits).toByte))
           if (codec == "lz4" && outcome.nonEmpty) assertSame(outcome, plain)
         }
+      }
+    }
+  }
+
+  test("a cut stream among column frames is never taken for the end of the rows") {
+    Seq[(String, SparkConf => CompressionCodec)](
+      ("lz4", new FrameCodecs.Lz4(_)),
+      ("lzf", new FrameCodecs.Lzf(_)),
+      ("snappy", new FrameCodecs.Snappy(_)),
+      ("zstd", new FrameCodecs.Zstd(_))
+    ).foreach { case (name, codec) =>
+      val spark = new SparkStreams(name, false)
+      val stored = FirstByte.CODEC_FOLLOWS.toByte +: spark.compress(bytes(600))
+      def read(length: Int) = codec(spark.conf)
+        .compressedInputStream(new ByteArrayInputStream(stored, 0, length))
+        .readAllBytes()
+      assert(read(stored.length).length == 600)
+      Seq(1, 3, 100).foreach { length =>
+        assert(!intercept[IOException](read(length)).isInstanceOf[EOFException], s"$name, $length")
       }
     }
   }

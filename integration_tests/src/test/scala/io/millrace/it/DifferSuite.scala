@@ -78,6 +78,14 @@ class DifferSuite extends AnyFunSuite {
     }
   }
 
+  test("an RDD's sizes may be smaller only under Kryo, and only if its blocks really are") {
+    val kryo = caseOf()(Settings.Codec -> "lzf", "spark.serializer" -> "KryoSerializer")
+    val stock = writing(300000, 300000)
+    assert(Judge(kryo, stock, writing(100000, 100000)) == Allowed(StockFlushes))
+    assert(judged(stock, writing(300000, 100000), kryo).contains(OtherSizes))
+    assert(judged(stock, writing(100000, 100000)).contains(OtherSizes))
+  }
+
   test("plans must agree, unless a size is within 20% of the threshold of skew") {
     val program = new BulkGenerator(new Dice(1)).program()
     val bulk = plain.copy(program = program.copy(conf = Map(Plans.SkewThreshold -> "100k")))

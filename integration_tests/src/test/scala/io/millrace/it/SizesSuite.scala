@@ -18,6 +18,7 @@ class SizesSuite extends AnyFunSuite {
     }
 
   compare(SizeJobs.LargestTask)((stock, ours) => ours.head <= stock.head * 1.3)
+  compare(SizeJobs.Batches)(_ == _)
   compare(SizeJobs.SplitPartitions)((stock, ours) => stock == Seq(1) && ours == stock)
 
   SizeJobs.reportingSizes.foreach(compare(_) { (stock, ours) =>

@@ -5,8 +5,9 @@ import java.util.concurrent.atomic.AtomicLong
 
 import io.millrace.differ.Plans
 import io.millrace.it.support.Cluster.ucx
-import org.apache.spark.{DifferInternals, HashPartitioner}
+import org.apache.spark.{DifferInternals, HashPartitioner, SparkEnv}
 import org.apache.spark.deploy.SparkInternals
+import org.apache.spark.executor.TaskMetrics
 import org.apache.spark.scheduler.{SparkListener, SparkListenerTaskEnd}
 import org.apache.spark.sql.{DataFrame, SparkSession}
 import org.apache.spark.sql.functions.col
@@ -81,8 +82,16 @@ object SizeJobs {
     rows.repartition(201, col("id")).queryExecution.toRdd.count()
   }
 
+  val Batches: OddJob = job("the blocks fetched, after a job has set encryption too late") {
+    spark =>
+      SparkEnv.get.conf.set("spark.io.encryption.enabled", "true")
+      counting(spark, _.shuffleReadMetrics.totalBlocksFetched) {
+        spark.range(0, 1000, 1, 3).repartition(col("id")).queryExecution.toRdd.count()
+      }
+  }
+
   val all: Seq[OddJob] =
-    Seq(LargestTask, SplitPartitions, OffHeap) ++ reportingSizes ++ writingBytes
+    Seq(LargestTask, SplitPartitions, OffHeap, Batches) ++ reportingSizes ++ writingBytes
 
   private def count(rows: Iterator[_]) = Iterator(rows.size.toLong)
 
@@ -106,16 +115,23 @@ object SizeJobs {
     }
 
   private def bytes(name: String, settings: (String, String)*)(run: SparkSession => Long): OddJob =
-    job(name, settings: _*) { spark =>
-      val written = new AtomicLong
-      spark.sparkContext.addSparkListener(new SparkListener {
-        override def onTaskEnd(task: SparkListenerTaskEnd): Unit =
-          written.addAndGet(task.taskMetrics.shuffleWriteMetrics.bytesWritten)
-      })
-      val rows = run(spark)
-      SparkInternals.drainEvents(spark.sparkContext)
-      Seq(rows, written.get)
-    }
+    job(name, settings: _*)(spark =>
+      counting(spark, _.shuffleWriteMetrics.bytesWritten)(run(spark))
+    )
+
+  /** Gives the answer, and the sum of a metric over its tasks. */
+  private def counting(spark: SparkSession, metric: TaskMetrics => Long)(
+      run: => Long
+  ): Seq[Long] = {
+    val sum = new AtomicLong
+    spark.sparkContext.addSparkListener(new SparkListener {
+      override def onTaskEnd(task: SparkListenerTaskEnd): Unit =
+        sum.addAndGet(metric(task.taskMetrics))
+    })
+    val answer = run
+    SparkInternals.drainEvents(spark.sparkContext)
+    Seq(answer, sum.get)
+  }
 
   private def job(name: String, settings: (String, String)*)(run: SparkSession => Seq[Long]) =
     OddJob(name, "local[2]", settings: _*)(run(_).mkString(" "))

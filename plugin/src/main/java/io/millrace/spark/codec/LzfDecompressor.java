@@ -3,6 +3,7 @@ package io.millrace.spark.codec;
 import com.ning.compress.lzf.LZFChunk;
 import io.millrace.columns.bytes.Words;
 import java.io.DataInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 
 /**
@@ -33,9 +34,18 @@ final class LzfDecompressor implements Decompressor {
     }
   }
 
-  /** A chunk is "ZV", its type, its stored length, and if it is compressed its plain length. */
   @Override
   public int fill() throws IOException {
+    try {
+      return readChunk();
+    } catch (EOFException | IndexOutOfBoundsException e) {
+      // A deserializer would take an EOFException for the end of its rows.
+      throw new IOException("Stream is corrupted", e);
+    }
+  }
+
+  /** A chunk is "ZV", its type, its stored length, and if it is compressed its plain length. */
+  private int readChunk() throws IOException {
     int first = input.read();
     if (first < 0) {
       return -1;
@@ -48,14 +58,10 @@ final class LzfDecompressor implements Decompressor {
     }
     int length = input.readUnsignedShort();
     input.readFully(stored, 0, storedLength);
-    try {
-      if (type == LZFChunk.BLOCK_TYPE_COMPRESSED && expand(stored, plain, length) == storedLength) {
-        return length;
-      }
-    } catch (IndexOutOfBoundsException e) {
-      throw new IOException("Stream is corrupted", e);
+    if (type != LZFChunk.BLOCK_TYPE_COMPRESSED || expand(stored, plain, length) != storedLength) {
+      throw new IOException("Stream is corrupted");
     }
-    throw new IOException("Stream is corrupted");
+    return length;
   }
 
   /** Gives how many stored bytes make exactly so many plain ones, or -1. */

@@ -11,6 +11,7 @@ import org.apache.spark.MapSizesByExecutorId;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
+import org.apache.spark.internal.config.package$;
 import org.apache.spark.serializer.Serializer;
 import org.apache.spark.shuffle.ShuffleReader;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
@@ -63,6 +64,8 @@ public final class Reader<K, C> implements ShuffleReader<K, C> {
             range.startPartition(), range.endPartition(), task.context())
         && serializer.supportsRelocationOfSerializedObjects()
         && !SparkEnv.get().serializerManager().encryptionEnabled()
+        // A job may have changed the setting since, and Spark goes by that.
+        && !(Boolean) SparkEnv.get().conf().get(package$.MODULE$.IO_ENCRYPTION_ENABLED())
         && task.options().codec().readsBatches();
   }
 

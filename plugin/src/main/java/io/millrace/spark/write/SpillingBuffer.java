@@ -72,7 +72,7 @@ final class SpillingBuffer extends MemoryConsumer {
     grant(SpareMemory.acquire(total - granted, this, task.context()));
     long others = taskMemoryManager.getMemoryConsumptionForThisTask() - granted;
     if (total - granted > UNGRANTED_BYTES && others > Math.max(UNGRANTED_BYTES, granted / 8)) {
-      // Spark's writer makes the task's other operators spill first. Many small spills cost bytes.
+      // As Spark's writer does, though it may wait for a share. Many small spills cost bytes.
       grant(taskMemoryManager.acquireExecutionMemory(total - granted, this));
     }
   }
@@ -83,7 +83,7 @@ final class SpillingBuffer extends MemoryConsumer {
 
   private synchronized boolean tryAddPage(int size) {
     long ungranted = chunks.pageBytes() + size - granted;
-    if (ungranted > UNGRANTED_BYTES && !allowance.streamed()) {
+    if (ungranted > 0 && Math.max(ungranted, size) > UNGRANTED_BYTES && !allowance.streamed()) {
       return false;
     }
     Page page;
@@ -148,6 +148,7 @@ final class SpillingBuffer extends MemoryConsumer {
       file.endBlock();
     }
     startAfresh(0);
+    release();
   }
 
   /**
