@@ -32,6 +32,11 @@ final class ColumnCompression extends Compression implements RowCutter.Sink {
 
   private static final Margin USUAL = new Margin(1 / 8.0, 1 / 64.0);
 
+  /** A frame of many rows of noise is quicker than LZ4, whose bytes are then easy to gauge. */
+  private static final Margin NARROW = new Margin(1 / 32.0, 0);
+
+  private static final int MANY_ROWS = 512;
+
   /** In a long block, what Zstandard makes of the same rows varies with what came before them. */
   private static final Margin WIDE = new Margin(0.3, 1 / 24.0);
 
@@ -147,11 +152,18 @@ final class ColumnCompression extends Compression implements RowCutter.Sink {
     return quickCodec && piece.words() > MANY_COLUMNS && piece.length() / piece.rows() > WIDE_ROW;
   }
 
+  private Margin margin(Piece piece) {
+    if (endless) {
+      return piece.last() && block.frameBytes == 0 ? USUAL : WIDE;
+    }
+    boolean noise = encoder.size() - encoder.textSize() > piece.length() * 2 / 3;
+    return noise && piece.rows() >= MANY_ROWS ? NARROW : USUAL;
+  }
+
   private boolean writeIfItPays(Piece piece) throws IOException {
     Estimate estimate = block.sizes.next(piece, encoder);
     long gain = estimate.leastBytes() - encoder.size();
-    boolean whole = piece.last() && block.frameBytes == 0;
-    long least = (endless && !whole ? WIDE : USUAL).bytes(estimate.leastBytes(), piece.length());
+    long least = margin(piece).bytes(estimate.leastBytes(), piece.length());
     // An endless codec would start here without the history that it has in Spark's own block.
     block.surplus = (endless ? block.surplus : 0) + gain - least;
     if (block.surplus < 0) {
