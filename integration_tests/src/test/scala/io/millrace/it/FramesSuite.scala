@@ -93,7 +93,9 @@ class FramesSuite extends SparkSuite {
     new Scene {
       FramesSuite.forceSpills(cluster, writer)
       val shuffle = new SqlShuffle(cluster, Seq(writer), 1, 201, 100, longText = 300000)
-      assert(cluster.observe(shuffle.writeFrames()).spilledBytes > 0)
+      assert(cluster.observe(shuffle.write()).spilledBytes > 0)
+      // One block starts with a row that is larger than a frame, and so with Spark's codec.
+      assert(shuffle.framed == Set(true, false))
       val right = Seq(false, true).map(shuffle.readInOneTask(reader, _) == shuffle.expected)
       assert(right == Seq(true, true))
     }
