@@ -20,7 +20,9 @@ class FrameSettingsSuite extends SparkSuite {
     val cluster = fresh(Cluster.of(2, 1, settings ++ spills: _*))
     val Seq(writer, reader) = cluster.executors
     val shuffle = new SqlShuffle(cluster, Seq(writer), longText = 300000)
-    assert(cluster.observe(shuffle.writeFrames()).spilledBytes > 0)
+    assert(cluster.observe(shuffle.write()).spilledBytes > 0)
+    // Under zstd, the two rows before a block's first long one are too few to pay for a frame.
+    assert(shuffle.framed == Set(true, !settings.contains(codec("zstd"))))
     val runs =
       Seq(cluster.observe(shuffle.fetchByHandOn(reader)), cluster.observe(shuffle.readOn(reader)))
     runs.foreach { run =>
