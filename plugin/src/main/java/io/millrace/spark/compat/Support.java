@@ -14,10 +14,16 @@ public final class Support {
 
   private static final int OLDEST_JAVA = 17;
 
+  private static final Optional<String> OBSTACLE = findObstacle();
+
   private Support() {}
 
   /** Why Millrace cannot run in this process, if so. */
   public static Optional<String> obstacle() {
+    return OBSTACLE;
+  }
+
+  private static Optional<String> findObstacle() {
     String spark = package$.MODULE$.SPARK_VERSION();
     String java = System.getProperty("java.specification.version").replaceFirst("^1\\.", "");
     if (!SPARKS.matcher(spark).lookingAt()) {

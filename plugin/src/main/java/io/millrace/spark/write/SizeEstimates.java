@@ -136,7 +136,7 @@ final class SizeEstimates {
       untilSample -= piece.length();
       Sample basis = nearest(shape);
       if (basis == null || probe != null || needsSample(shape, piece, basis)) {
-        Sample own = sample(piece, frame);
+        Sample own = sample(piece, frame, shape);
         basis =
             basis == null || own.distance(shape) <= Math.max(1, basis.distance(shape))
                 ? own
@@ -170,13 +170,14 @@ final class SizeEstimates {
       return !piece.last() && reach.history(seen) > 0;
     }
 
-    private Sample sample(Piece piece, FrameEncoder frame) throws IOException {
+    private Sample sample(Piece piece, FrameEncoder frame, Shape shape) throws IOException {
       if (probe == null) {
         probe = new Probe(codec, reach, compression);
       }
       long history = probe.history();
-      Sample sample =
-          new Sample(new Shape(piece, frame, history, reach), probe.measure(piece), goesOn(piece));
+      // A probe that began inside the block has seen less of it.
+      Shape probed = history == shape.history() ? shape : new Shape(piece, frame, history, reach);
+      Sample sample = new Sample(probed, probe.measure(piece), goesOn(piece));
       add(sample);
       if (!goesOn(piece) || probe.history() <= history) {
         close();
