@@ -120,16 +120,9 @@
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
-      <artifactId>spark-catalyst_${scala.binary.version}</artifactId>
+      <artifactId>spark-sql_${scala.binary.version}</artifactId>
       <version>${spark.version}</version>
       <scope>provided</scope>
-      <!-- Only for the class of Spark SQL's rows. -->
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
   </dependencies>
 
@@ -172,6 +165,7 @@
                 <include>io/millrace/columns/FirstByte.java</include>
                 <include>io/millrace/log/Loggers.java</include>
                 <include>io/millrace/spark/Additions.java</include>
+                <include>io/millrace/spark/SqlExtension.java</include>
                 <include>io/millrace/spark/UcxShuffleManager.java</include>
                 <include>io/millrace/spark/Unsupported.java</include>
                 <include>io/millrace/spark/codec/CodecKind.java</include>
@@ -180,6 +174,10 @@
                 <include>io/millrace/spark/compat/Unchecked.java</include>
                 <include>io/millrace/spark/history/HistoryPlugin.java</include>
                 <include>io/millrace/spark/history/MillraceSummary.java</include>
+                <include>io/millrace/spark/sort/BufferedRows.java</include>
+                <include>io/millrace/spark/sort/RowBuffer.java</include>
+                <include>io/millrace/spark/sort/SortedRunsExec.java</include>
+                <include>io/millrace/spark/sort/SortedRunsTask.java</include>
                 <include>io/millrace/tools/Main.java</include>
               </testIncludes>
             </configuration>

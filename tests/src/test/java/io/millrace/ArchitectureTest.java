@@ -49,6 +49,7 @@ class ArchitectureTest {
           "columns.numbers",
           "columns.values",
           "columns",
+          "sort",
           "spark",
           "tools");
 
@@ -65,7 +66,9 @@ class ArchitectureTest {
           entry("executor", Set.of("compat", "report", "netty", "metrics", "driver")),
           entry("codec", Set.of("compat")),
           entry("combine", Set.of("compat")),
-          entry("write", Set.of("compat", "codec", "combine")),
+          entry("memory", Set.of()),
+          entry("write", Set.of("compat", "codec", "combine", "memory")),
+          entry("sort", Set.of("compat", "memory")),
           entry("source", Set.of("compat", "codec", "report", "executor")),
           entry("decode", Set.of("compat", "codec", "executor", "source")),
           entry("read", Set.of("compat", "codec", "combine", "source", "decode")));

@@ -105,6 +105,13 @@ public final class Settings {
           "true",
           "Store Spark SQL's shuffles as [column frames](columns.md). If false, they are in"
               + " Spark's format.");
+  public static final Setting<Boolean> SORT_ENABLED =
+      row(
+          "sort.enabled",
+          ValueType.FLAG,
+          "true",
+          "Give Spark SQL's sorts their rows in [sorted runs](sorting.md). If false, Millrace adds"
+              + " nothing to plans.");
 
   public static final Setting<Long> MEMORY =
       row(
@@ -203,12 +210,12 @@ public final class Settings {
     return settings;
   }
 
-  /** Reads {@link #ENABLED} alone, so that a mistake in another cannot stop a job without us. */
+  /** Reads one setting, so that a mistake in another cannot stop a job that does not need it. */
   @Internal
-  public static boolean isEnabled(Map<String, String> configuration) {
+  public static <T> T readAlone(Setting<T> setting, Map<String, String> configuration) {
     Map<String, String> spellings = new HashMap<>(configuration);
-    spellings.keySet().removeIf(key -> !key.strip().equalsIgnoreCase(ENABLED.key()));
-    return of(spellings).get(ENABLED);
+    spellings.keySet().removeIf(key -> !key.strip().equalsIgnoreCase(setting.key()));
+    return of(spellings).get(setting);
   }
 
   public static Settings defaults() {

@@ -18,7 +18,7 @@ public enum Manager {
   public static Manager of(Map<String, String> configuration) {
     String name = configuration.getOrDefault(KEY, "sort").strip();
     if (name.equals(OURS)) {
-      return Settings.isEnabled(configuration) ? MILLRACE : TURNED_OFF;
+      return Settings.readAlone(Settings.ENABLED, configuration) ? MILLRACE : TURNED_OFF;
     }
     return name.matches("(?i)(tungsten-)?sort|org\\.apache\\.spark\\..*\\.SortShuffleManager")
         ? STOCK

@@ -56,6 +56,9 @@ final class ActiveShuffle implements Additions {
     executor = new ExecutorSide(conf, settings, manager.shuffleBlockResolver());
     if (isDriver) {
       settings.warnings().forEach(LOG::warn);
+      if (sortsRuns()) {
+        addSqlExtension(conf);
+      }
       driver = new DriverSide(conf, settings, executor::report);
       driver.startSoon(manager);
     } else {
@@ -70,9 +73,19 @@ final class ActiveShuffle implements Additions {
   static Additions ifEnabled(SortShuffleManager manager, SparkConf conf, boolean isDriver) {
     Map<String, String> configuration =
         Arrays.stream(conf.getAll()).collect(Collectors.toMap(Tuple2::_1, Tuple2::_2));
-    return Settings.isEnabled(configuration)
+    return Settings.readAlone(Settings.ENABLED, configuration)
         ? new ActiveShuffle(manager, conf, Settings.of(configuration), isDriver)
         : NONE;
+  }
+
+  /** As the first, so that its rule runs last. By name, since a job may lack Spark SQL. */
+  private static void addSqlExtension(SparkConf conf) {
+    String key = "spark.sql.extensions";
+    String ours = "io.millrace.spark.SqlExtension";
+    String users = conf.get(key, "");
+    if (!users.contains(ours)) {
+      conf.set(key, users.isBlank() ? ours : ours + "," + users);
+    }
   }
 
   static Metrics metricsOf(Additions additions) {
@@ -81,6 +94,11 @@ final class ActiveShuffle implements Additions {
 
   static Optional<State> stateOf(Additions additions) {
     return additions instanceof ActiveShuffle active ? active.executor.state() : Optional.empty();
+  }
+
+  @Override
+  public boolean sortsRuns() {
+    return settings.get(Settings.SORT_ENABLED);
   }
 
   @Override

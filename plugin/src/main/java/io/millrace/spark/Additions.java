@@ -13,6 +13,10 @@ import org.apache.spark.shuffle.ShuffleWriter;
 interface Additions {
   Additions NONE = new Additions() {};
 
+  default boolean sortsRuns() {
+    return false;
+  }
+
   default void beforeShuffle(SparkContext context) {}
 
   /** Empty where Spark's own reader must run. */

@@ -46,6 +46,10 @@ public final class UcxShuffleManager extends SortShuffleManager {
     return ActiveShuffle.stateOf(additions);
   }
 
+  boolean sortsRuns() {
+    return additions.sortsRuns();
+  }
+
   @Override
   public <K, V, C> ShuffleHandle registerShuffle(
       int shuffleId, ShuffleDependency<K, V, C> dependency) {

@@ -59,19 +59,23 @@ public final class SparkVersion {
 
   private SparkVersion() {}
 
+  static boolean isAtLeast4() {
+    return !package$.MODULE$.SPARK_VERSION().startsWith("3.");
+  }
+
   /** From Spark 4, a reader that both combines and sorts does so in one sorter. */
   public static boolean combinesInSorter() {
-    return !package$.MODULE$.SPARK_VERSION().startsWith("3.");
+    return isAtLeast4();
   }
 
   /** From Spark 4.1, a setting forces spills by size. */
   public static boolean spillsBySize() {
-    return combinesInSorter() && !package$.MODULE$.SPARK_VERSION().startsWith("4.0.");
+    return isAtLeast4() && !package$.MODULE$.SPARK_VERSION().startsWith("4.0.");
   }
 
   /** Spark 4 brought TLS between executors. */
   private static boolean hasRpcSsl() {
-    return combinesInSorter();
+    return isAtLeast4();
   }
 
   /** Which carriers this Spark allows under these settings. */
@@ -207,7 +211,7 @@ public final class SparkVersion {
   }
 
   /** Calls the method of that name that has the fewest parameters and takes these arguments. */
-  private static Object call(Object target, String name, Object... known) {
+  static Object call(Object target, String name, @Nullable Object... known) {
     Method callee =
         Arrays.stream(target.getClass().getMethods())
             .filter(each -> each.getName().equals(name) && each.getParameterCount() >= known.length)
@@ -221,7 +225,7 @@ public final class SparkVersion {
   }
 
   /** The known arguments, then Scala's defaults for the rest, which a companion object holds. */
-  private static Object[] withDefaults(Executable callee, Object... known)
+  private static Object[] withDefaults(Executable callee, @Nullable Object... known)
       throws ReflectiveOperationException {
     Object[] arguments = Arrays.copyOf(known, callee.getParameterCount());
     for (int i = known.length; i < arguments.length; i++) {

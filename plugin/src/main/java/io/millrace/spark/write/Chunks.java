@@ -1,5 +1,6 @@
 package io.millrace.spark.write;
 
+import io.millrace.spark.memory.Page;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,5 +1,7 @@
 package io.millrace.spark.write;
 
+import io.millrace.spark.memory.Page;
+import io.millrace.spark.memory.SpareMemory;
 import java.io.IOException;
 import org.apache.spark.executor.TaskMetrics;
 import org.apache.spark.memory.MemoryConsumer;

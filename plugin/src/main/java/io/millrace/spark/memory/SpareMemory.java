@@ -1,4 +1,4 @@
-package io.millrace.spark.write;
+package io.millrace.spark.memory;
 
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
@@ -13,11 +13,11 @@ import scala.Option;
  * Takes execution memory only if it can be had at once. Spark's memory manager makes a task wait
  * for its share, and that is for ever if those who hold the memory wait for this task.
  */
-final class SpareMemory {
+public final class SpareMemory {
   private SpareMemory() {}
 
   /** In the consumer's own mode. Gives what was granted: all the bytes, or none. */
-  static long acquire(long bytes, MemoryConsumer consumer, TaskContext context) {
+  public static long acquire(long bytes, MemoryConsumer consumer, TaskContext context) {
     if (bytes <= 0) {
       return 0;
     }

@@ -1,0 +1,144 @@
+package io.millrace.spark.sort;
+
+import io.millrace.spark.compat.Unchecked;
+import java.io.IOException;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.util.TaskCompletionListener;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives a task's rows back in sorted runs where that helps Spark's sort, and otherwise as they
+ * come. A row never passes one that came before it, unless both are in one run.
+ */
+final class SortedRuns implements RowBuffer {
+  /** Spark sorts fewer rows in less time than it takes to set a run up. */
+  private static final int FEWEST_ROWS = 256;
+
+  /** Where rows are wider on average, copying them costs more than sorting them saves. */
+  private static final int WIDEST_ROWS = 1024;
+
+  /** The rows that pass after no run was started. Their number doubles until one is. */
+  private static final int SHORTEST_PAUSE = 1 << 10;
+
+  private static final int LONGEST_PAUSE = 1 << 16;
+
+  private final SortedRunsTask task;
+  private final TaskContext context = TaskContext.get();
+  private final SlowKey firstKey;
+  private final UnsafeRow row;
+  private final Batch sorted = new Batch();
+  private final Batch arrived = new Batch();
+  private final RowBuffer.None last = new RowBuffer.None();
+  private @Nullable Run run;
+  private long rowsInRun;
+  private State state = State.COLLECTING;
+  private int passing;
+  private int pause = SHORTEST_PAUSE;
+
+  /** Which rows are given out next. Each state leads to the one below it. */
+  private enum State {
+    /** Those of the run, by way of {@link #sorted}. */
+    DRAINING,
+    /** Those that {@link #arrived} after it. */
+    FLUSHING,
+    /** The {@link #last} one, if it was not copied. */
+    COLLECTING
+  }
+
+  private SortedRuns(SortedRunsTask task) {
+    this.task = task;
+    firstKey = new SlowKey(task.keys.get(0), task.fields);
+    row = new UnsafeRow(task.fields);
+  }
+
+  static RowBuffer of(SortedRunsTask task) {
+    return new SortedRuns(task);
+  }
+
+  @Override
+  public void accept(@Nullable UnsafeRow next) {
+    if (next == null) {
+      if (rowsInRun > 0 || arrived.rows() >= FEWEST_ROWS) {
+        moveToRun();
+      }
+      endRun();
+    } else if (passing > 0) {
+      passing--;
+      last.accept(next);
+    } else if (!arrived.add(next) && !(moveToRun() && arrived.add(next))) {
+      endRun();
+      last.accept(next);
+    }
+  }
+
+  @Override
+  public @Nullable UnsafeRow get() {
+    if (state == State.DRAINING) {
+      if (sorted.hasNext() || drain()) {
+        return sorted.next(row);
+      }
+      state = State.FLUSHING;
+    }
+    if (state == State.FLUSHING) {
+      if (arrived.hasNext()) {
+        return arrived.next(row);
+      }
+      arrived.clear();
+      state = State.COLLECTING;
+    }
+    return last.get();
+  }
+
+  private boolean moveToRun() {
+    if (!(rowsInRun > 0 ? run().add(arrived) : startRun())) {
+      return false;
+    }
+    rowsInRun += arrived.rows();
+    arrived.clear();
+    return true;
+  }
+
+  private boolean startRun() {
+    if (arrived.rows() >= Batch.CAPACITY / WIDEST_ROWS && !firstKey.isSlowOn(arrived)) {
+      if (run().add(arrived) && !run().startsInOrder()) {
+        pause = SHORTEST_PAUSE;
+        return true;
+      }
+      run().clear();
+    }
+    passing = pause;
+    pause = Math.min(2 * pause, LONGEST_PAUSE);
+    return false;
+  }
+
+  private void endRun() {
+    state = rowsInRun > 0 ? State.DRAINING : State.FLUSHING;
+    if (rowsInRun > 0) {
+      task.runs.add(1);
+      task.sortedRows.add(rowsInRun);
+      rowsInRun = 0;
+    }
+  }
+
+  private boolean drain() {
+    context.killTaskIfInterrupted();
+    long start = System.nanoTime();
+    try {
+      return run().drain(sorted);
+    } catch (IOException e) {
+      throw Unchecked.raise(e);
+    } finally {
+      task.sortTime.add(System.nanoTime() - start);
+    }
+  }
+
+  private Run run() {
+    if (run == null) {
+      Run made = new Run(context, task);
+      context.addTaskCompletionListener((TaskCompletionListener) unused -> made.close());
+      run = made;
+    }
+    return run;
+  }
+}
