@@ -57,6 +57,10 @@ maven_jars() {
   mv "$1.part" "$1"
 }
 
+# The Delta Lake that goes with a version of Spark.
+# shellcheck disable=SC2034 # The scripts that source this use it.
+declare -A DELTAS=([3.5.5]=delta-spark_2.12:3.3.2 [4.1.2]=delta-spark_4.1_2.13:4.1.0)
+
 # use_delta ARTIFACT:VERSION: sets MILLRACE_DELTA to a directory of Delta Lake's jars.
 use_delta() {
   export MILLRACE_DELTA=$CACHE/delta-${1#*:}

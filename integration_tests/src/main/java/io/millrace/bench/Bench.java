@@ -4,6 +4,7 @@ import io.millrace.bench.codecs.CodecsCommand;
 import io.millrace.bench.jobs.CaptureCommand;
 import io.millrace.bench.jobs.JobsCommand;
 import io.millrace.bench.jobs.PlansCommand;
+import io.millrace.bench.jobs.SortsCommand;
 import io.millrace.bench.packers.PackersCommand;
 import io.millrace.bench.scale.ScaleCommand;
 import io.millrace.tools.RootCommand;
@@ -18,6 +19,7 @@ import picocli.CommandLine.Command;
       JobsCommand.class,
       ScaleCommand.class,
       PlansCommand.class,
+      SortsCommand.class,
       CaptureCommand.class,
       CodecsCommand.class,
       PackersCommand.class,

@@ -5,13 +5,37 @@ import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
-/** Short texts that depend on every column of every row, but not on the rows' order. */
+/** Short texts that depend on every column of every row. */
 final class Answers {
   private Answers() {}
 
-  /** Of rows that stay on the executors. */
+  /** Of rows that stay on the executors, in any order. */
   static String ofAll(Dataset<Row> rows) {
     return rows.selectExpr("count(*)", "sum(hash(*))").collectAsList().toString();
+  }
+
+  /** It depends on the rows' order, but not on where the partitions end. */
+  static String inOrder(Dataset<Row> rows) {
+    List<long[]> partitions =
+        rows.selectExpr("xxhash64(*)")
+            .queryExecution()
+            .toRdd()
+            .toJavaRDD()
+            .mapPartitions(
+                hashes -> {
+                  long digest = 0;
+                  long weight = 1;
+                  for (; hashes.hasNext(); weight *= 31) {
+                    digest = 31 * digest + hashes.next().getLong(0);
+                  }
+                  return List.of(new long[] {digest, weight}).iterator();
+                })
+            .collect();
+    long digest = 0;
+    for (long[] partition : partitions) {
+      digest = digest * partition[1] + partition[0];
+    }
+    return Long.toHexString(digest);
   }
 
   static String ofResult(List<Row> rows) {

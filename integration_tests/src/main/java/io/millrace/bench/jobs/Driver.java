@@ -114,7 +114,8 @@ final class Driver {
     }
     return switch (request.kind()) {
       case MEASURE ->
-          measure(kept == null ? () -> job.run(spark) : kept.stage()::run, request.eventLog());
+          measure(
+              kept == null ? job.setUp(spark) : Timed.of(kept.stage()::run), request.eventLog());
       case INSPECT -> inspect(Tpcds.query(spark, job.query()));
       case INSPECT_WITHOUT_TIES -> inspect(Tpcds.queryWithoutTies(spark, job.query()));
     };
@@ -124,10 +125,10 @@ final class Driver {
     TaskTotals totals = listen();
     Answer answer = Answer.of(query.collectAsList());
     Outline outline = PlanReader.outline(query.queryExecution().executedPlan());
-    return new Inspection(answer, outline, finish(totals, "", 0).writtenBytes());
+    return new Inspection(answer, outline, finish(totals, () -> "", 0).writtenBytes());
   }
 
-  private Sample measure(Supplier<String> job, @Nullable String eventLog)
+  private Sample measure(Timed job, @Nullable String eventLog)
       throws TimeoutException, IOException {
     TaskTotals totals = listen();
     EventRecorder recorder = new EventRecorder();
@@ -135,7 +136,7 @@ final class Driver {
       context.addSparkListener(recorder);
     }
     long start = System.nanoTime();
-    String answer = job.get();
+    Supplier<String> answer = job.run();
     double seconds = (System.nanoTime() - start) / 1e9;
     if (eventLog != null) {
       awaitDroppedStages();
@@ -152,13 +153,15 @@ final class Driver {
     return totals;
   }
 
-  private Sample finish(TaskTotals totals, String answer, double seconds) throws TimeoutException {
+  private Sample finish(TaskTotals totals, Supplier<String> answer, double seconds)
+      throws TimeoutException {
     awaitDroppedStages();
     context.removeSparkListener(totals);
+    String found = answer.get();
     if (kept == null) {
       deleteShuffles();
     }
-    return totals.sample(answer, seconds, transport());
+    return totals.sample(found, seconds, transport());
   }
 
   /** Adaptive execution may answer while stages that it no longer needs still run. */

@@ -34,7 +34,7 @@ record Inputs(double scale, String data, @Nullable UserTable table) {
     return switch (workload) {
       case TPCH, LINEITEM -> Tpch.tables(data, scale);
       case TPCDS -> Tpcds.tables(data, scale);
-      default -> null;
+      default -> workload.isEveryday() ? Tpch.tables(data, Everyday.SCALE_FACTOR * scale) : null;
     };
   }
 }

@@ -13,7 +13,15 @@ import org.apache.spark.sql.SparkSession;
  */
 record Job(Workload workload, String query, Inputs inputs) {
 
-  /** Gives a text that depends on all of the job's rows, but not on their order. */
+  Timed setUp(SparkSession spark) {
+    return switch (workload) {
+      case SORTED_WRITE -> Everyday.sortedWrite(spark, new Scratch(inputs.data()));
+      case DELTA_MERGE -> Everyday.deltaMerge(spark, new Scratch(inputs.data()));
+      default -> Timed.of(() -> run(spark));
+    };
+  }
+
+  /** Gives a text that depends on all of the job's rows. */
   String run(SparkSession spark) {
     var conf = spark.sparkContext().conf();
     return switch (workload) {
@@ -26,6 +34,12 @@ record Job(Workload workload, String query, Inputs inputs) {
       case TPCH -> Tpch.run(spark, query);
       case TPCDS -> Answers.ofResult(Tpcds.query(spark, query).collectAsList());
       case LINEITEM -> Answers.ofAll(spark.table("lineitem").repartition(col("l_orderkey")));
+      case LATEST_ROW -> Everyday.latestRow(spark);
+      case KEYS_JOIN -> Everyday.joinOnKeys(spark);
+      case URL_JOIN -> Everyday.joinOnUrl(spark);
+      case SESSIONS -> Everyday.sessions(spark);
+      case ORDER_BY -> Everyday.orderBy(spark);
+      case SORTED_WRITE, DELTA_MERGE -> setUp(spark).run().get();
       case TABLE -> UserTable.repartition(spark);
       case MANY_PARTITIONS -> Synthetic.repartition(spark, rows(8_000_000), 20, 10_000);
       case SKEW -> Synthetic.skew(spark, rows(32_000_000));

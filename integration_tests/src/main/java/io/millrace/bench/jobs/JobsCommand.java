@@ -4,8 +4,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -42,6 +45,9 @@ public final class JobsCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     options.check(cluster);
     cluster.check();
+    if (workloads.chosen().contains(Workload.DELTA_MERGE)) {
+      Everyday.DELTA_SETTINGS.forEach(cluster.conf::putIfAbsent);
+    }
     if (options.eventLogs != null) {
       Files.createDirectory(options.eventLogs);
     }
@@ -70,6 +76,7 @@ public final class JobsCommand implements Callable<Integer> {
       }
       report.begin("Spark " + version + " on " + cluster.master, hostLocal);
       int warmUpJobs = COLD_JOBS * options.warmUps;
+      List<Map<Variant, List<Sample>>> everyday = new ArrayList<>();
       for (Workload workload : workloads.chosen()) {
         List<Job> jobs = workload.jobs(inputs);
         int warmUps = Math.max(options.warmUps, warmUpJobs / jobs.size());
@@ -78,11 +85,31 @@ public final class JobsCommand implements Callable<Integer> {
         for (var figure : figures.entrySet()) {
           report.add(figure.getKey(), figure.getValue());
         }
+        if (workload.isEveryday()) {
+          everyday.addAll(figures.values());
+        }
+      }
+      if (everyday.size() > 1) {
+        report.add("everyday", means(everyday));
       }
     } finally {
       for (DriverProcess driver : drivers) {
         driver.stop();
       }
     }
+  }
+
+  /** For each variant and round, the mean of the jobs. */
+  private Map<Variant, List<Sample>> means(List<Map<Variant, List<Sample>>> jobs) {
+    Map<Variant, List<Sample>> means = new EnumMap<>(Variant.class);
+    for (Variant variant : options.variants) {
+      means.put(
+          variant,
+          IntStream.range(0, options.rounds)
+              .mapToObj(round -> jobs.stream().map(job -> job.get(variant).get(round)).toList())
+              .map(Sample::mean)
+              .toList());
+    }
+    return means;
   }
 }

@@ -73,6 +73,12 @@ final class JobsOptions {
       description = "The jar of the variant 'other-jar', at the same path on all hosts.")
   @Nullable Path otherJar;
 
+  @Option(
+      names = "--comet-jar",
+      paramLabel = "FILE",
+      description = "The jar of the variant 'comet', built for the Spark in SPARK_HOME.")
+  @Nullable Path cometJar;
+
   @Option(names = "--csv", paramLabel = "FILE", description = "Writes the figures there too.")
   @Nullable Path csv;
 
@@ -88,11 +94,8 @@ final class JobsOptions {
         eventLogs == null || hostLocal().size() == 1,
         "--event-logs needs one value of --host-local.");
     require(warmUps >= 0, "--warm-ups must be 0 or more.");
-    require(
-        variants.contains(Variant.OTHER_JAR) == (otherJar != null),
-        "--other-jar and the variant 'other-jar' go together.");
-    require(
-        otherJar == null || Files.isRegularFile(otherJar), "There is no file " + otherJar + ".");
+    checkJar(Variant.OTHER_JAR, "--other-jar");
+    checkJar(Variant.COMET, "--comet-jar");
     Checks.requireSettings(tuning);
     if (link != null) {
       // The script sets the limit, and says so here.
@@ -106,6 +109,14 @@ final class JobsOptions {
     }
   }
 
+  private void checkJar(Variant variant, String option) {
+    List<Path> jars = firstJars(variant);
+    require(
+        variants.contains(variant) != jars.isEmpty(),
+        option + " and the variant '" + variant + "' go together.");
+    jars.forEach(jar -> require(Files.isRegularFile(jar), "There is no file " + jar + "."));
+  }
+
   Collection<Boolean> hostLocal() {
     if (hostLocal != null) {
       return hostLocal;
@@ -115,9 +126,13 @@ final class JobsOptions {
 
   /** What comes before this build on a variant's class paths. */
   List<Path> firstJars(Variant variant) {
-    return variant == Variant.OTHER_JAR && otherJar != null
-        ? List.of(otherJar.toAbsolutePath())
-        : List.of();
+    Path jar =
+        switch (variant) {
+          case OTHER_JAR -> otherJar;
+          case COMET -> cometJar;
+          default -> null;
+        };
+    return jar == null ? List.of() : List.of(jar.toAbsolutePath());
   }
 
   static final class ToVariant implements ITypeConverter<Variant> {

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes figures as they come, to a table and a CSV, so that a run that is stopped keeps them. */
 final class JobsReport implements Closeable {
-  private static final String ROW = "%-16s %-12s %7s %15s %8s %13s %9s %11s %7s %8s %9s %11s  %s%n";
+  private static final String ROW =
+      "%-16s %-12s %7s %15s %8s %13s %9s %11s %7s %8s %7s %12s %9s %11s  %s%n";
   private static final CSVFormat CSV =
       CSVFormat.DEFAULT
           .builder()
@@ -43,7 +44,9 @@ final class JobsReport implements Closeable {
               "transport",
               "written_bytes",
               "bytes_ratio_to_stock",
-              "link")
+              "link",
+              "task_cpu_s",
+              "task_cpu_ratio_to_stock")
           .build();
 
   private final PrintStream table = System.out;
@@ -75,6 +78,8 @@ final class JobsReport implements Closeable {
         "fewer bytes",
         "map s",
         "reduce s",
+        "CPU s",
+        "CPU vs stock",
         "remote MB",
         "off-heap MB",
         "transport");
@@ -86,13 +91,12 @@ final class JobsReport implements Closeable {
     for (var entry : variants.entrySet()) {
       Variant variant = entry.getKey();
       List<Sample> samples = entry.getValue();
-      Ratio ratio =
-          stock == null || variant == Variant.STOCK
-              ? new Ratio(Double.NaN, Double.NaN, Double.NaN)
-              : Ratio.of(seconds(stock), seconds(samples));
+      Ratio ratio = ratio(variants, variant, Sample::seconds);
+      String cpu = median(samples, Sample::processorSeconds);
+      String lessCpu = decimal(ratio(variants, variant, Sample::processorSeconds).mean());
       String median = median(samples, Sample::seconds);
-      String min = decimal(Collections.min(seconds(samples)));
-      String max = decimal(Collections.max(seconds(samples)));
+      String min = decimal(Collections.min(values(samples, Sample::seconds)));
+      String max = decimal(Collections.max(values(samples, Sample::seconds)));
       String map = median(samples, Sample::mapSeconds);
       String reduce = median(samples, Sample::reduceSeconds);
       String mean = decimal(ratio.mean());
@@ -119,6 +123,8 @@ final class JobsReport implements Closeable {
           times(fewer),
           map,
           reduce,
+          cpu,
+          times(lessCpu),
           remote,
           direct,
           transport);
@@ -142,7 +148,9 @@ final class JobsReport implements Closeable {
           transport,
           Math.round(bytes),
           fewer,
-          link);
+          link,
+          cpu,
+          lessCpu);
     }
     csv.flush();
   }
@@ -152,8 +160,16 @@ final class JobsReport implements Closeable {
     csv.close();
   }
 
-  private static List<Double> seconds(List<Sample> samples) {
-    return samples.stream().map(Sample::seconds).toList();
+  private static Ratio ratio(
+      Map<Variant, List<Sample>> variants, Variant variant, ToDoubleFunction<Sample> measure) {
+    List<Sample> stock = variants.get(Variant.STOCK);
+    return stock == null || variant == Variant.STOCK
+        ? new Ratio(Double.NaN, Double.NaN, Double.NaN)
+        : Ratio.of(values(stock, measure), values(variants.get(variant), measure));
+  }
+
+  private static List<Double> values(List<Sample> samples, ToDoubleFunction<Sample> measure) {
+    return samples.stream().map(measure::applyAsDouble).toList();
   }
 
   private static String median(List<Sample> samples, ToDoubleFunction<Sample> measure) {

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class TaskTotals extends SparkListener {
   private long mapMillis;
   private long reduceMillis;
+  private long processorNanos;
   private long writtenBytes;
   private long remoteBytes;
   private long directBytes;
@@ -29,6 +30,7 @@ final class TaskTotals extends SparkListener {
     } else if (end.taskType().equals("ShuffleMapTask")) {
       mapMillis += metrics.executorRunTime();
     }
+    processorNanos += metrics.executorCpuTime();
     writtenBytes += metrics.shuffleWriteMetrics().bytesWritten();
     remoteBytes += metrics.shuffleReadMetrics().remoteBytesRead();
     directBytes =
@@ -44,6 +46,7 @@ final class TaskTotals extends SparkListener {
         seconds,
         mapMillis / 1e3,
         reduceMillis / 1e3,
+        processorNanos / 1e9,
         writtenBytes,
         remoteBytes,
         directBytes,

@@ -13,8 +13,14 @@ enum Variant {
   TUNED,
   /** The same without compression, which suits a free network but not Java serialization. */
   UNCOMPRESSED,
+  /** The tuned one, preferring shuffled hash joins to merge joins. */
+  HASH_JOINS,
+  /** Apache DataFusion Comet, from {@code --comet-jar}, with 2 GB more memory off the heap. */
+  COMET,
   /** Millrace with Spark's writer. */
   READER_ONLY,
+  /** Millrace without sorted runs. */
+  SHUFFLE_ONLY,
   /** Another build of Millrace, that of {@code --other-jar}: for before and after in one run. */
   OTHER_JAR,
   /** Millrace, with every remote byte over UCX. */
@@ -24,7 +30,7 @@ enum Variant {
 
   Map<String, String> settings(Map<String, String> tuning) {
     Map<String, String> settings = new HashMap<>();
-    if (this == TUNED || this == UNCOMPRESSED) {
+    if (this == TUNED || this == UNCOMPRESSED || this == HASH_JOINS) {
       settings.putAll(tuning);
     }
     if (compareTo(READER_ONLY) >= 0) {
@@ -34,6 +40,17 @@ enum Variant {
     }
     if (this == UNCOMPRESSED) {
       settings.put("spark.shuffle.compress", "false");
+    } else if (this == HASH_JOINS) {
+      settings.put("spark.sql.join.preferSortMergeJoin", "false");
+    } else if (this == COMET) {
+      settings.put("spark.plugins", "org.apache.spark.CometPlugin");
+      settings.put(
+          "spark.shuffle.manager",
+          "org.apache.spark.sql.comet.execution.shuffle.CometShuffleManager");
+      settings.put("spark.memory.offHeap.enabled", "true");
+      settings.put("spark.memory.offHeap.size", "2g");
+    } else if (this == SHUFFLE_ONLY) {
+      settings.put(Settings.SORT_ENABLED.key(), "false");
     } else if (this == READER_ONLY) {
       settings.put(Settings.PREFIX + "writer.enabled", "false");
     } else if (this == UCX) {

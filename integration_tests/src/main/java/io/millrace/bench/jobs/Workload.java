@@ -15,6 +15,13 @@ enum Workload {
   TPCH,
   TPCDS,
   LINEITEM,
+  LATEST_ROW,
+  KEYS_JOIN,
+  URL_JOIN,
+  SESSIONS,
+  ORDER_BY,
+  SORTED_WRITE,
+  DELTA_MERGE,
   TABLE,
   MANY_PARTITIONS,
   SKEW,
@@ -29,6 +36,11 @@ enum Workload {
   REDUCE_16K,
   REDUCE_256K,
   REDUCE_4M;
+
+  /** Whether it is one of the {@link Everyday} jobs. */
+  boolean isEveryday() {
+    return compareTo(LATEST_ROW) >= 0 && compareTo(DELTA_MERGE) <= 0;
+  }
 
   List<Job> jobs(Inputs inputs) {
     List<String> queries =
