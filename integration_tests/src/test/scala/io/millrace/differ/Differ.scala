@@ -32,6 +32,6 @@ object Differ {
     sys.addShutdownHook(search.close())
     val summary = search.run()
     println(summary.lines.mkString("\n", "\n", ""))
-    if (summary.hasDifference || summary.missedFrames) 1 else 0
+    if (summary.hasDifference || summary.missedFrames || summary.missedRuns) 1 else 0
   }
 }

@@ -1,19 +1,28 @@
 package io.millrace.differ
 
 /** Makes the case of a seed. The seeds of a batch share their settings, and so an application. */
-final class Generator(spark4: Boolean, executors: Boolean, onlyBulk: Boolean = false) {
+final class Generator(
+    spark4: Boolean,
+    executors: Boolean,
+    onlyBulk: Boolean = false,
+    onlySorts: Boolean = false
+) {
   def batchOf(seed: Long): Long = Math.floorDiv(seed, Generator.BatchSize)
 
   def apply(seed: Long): Case = {
     // The complement, so that a batch's dice are no seed's.
     val chosen = SettingsGenerator.atStart(new Dice(~batchOf(seed)))
-    // Each spill is a file, and a bulk program has many thousand rows.
+    // Each spill is a file, and a bulk program or a sort has thousands of rows.
     val often = chosen.recordsPerSpill.exists(_ < 1000)
     val settings =
-      if (onlyBulk && often) Settings(chosen.conf - Settings.ForceSpill, chosen.master) else chosen
+      if ((onlyBulk || onlySorts) && often)
+        Settings(chosen.conf - Settings.ForceSpill, chosen.master)
+      else chosen
     val dice = new Dice(seed)
     val program =
-      if (onlyBulk || (dice.percent(6) && !often)) new BulkGenerator(dice).program()
+      if (onlySorts || (!onlyBulk && dice.percent(6) && !often))
+        new SqlGenerator(dice, settings, spark4).sort()
+      else if (onlyBulk || (dice.percent(6) && !often)) new BulkGenerator(dice).program()
       else if (dice.percent(16)) new SqlGenerator(dice, settings, spark4).program()
       else new RddGenerator(dice, settings).program()
     // Executors have their own SparkConf, and read blocks in the order of their arrival.

@@ -34,11 +34,14 @@ object Judge {
   private def refusesPartition(testCase: Case, cause: String): Boolean =
     testCase.program.hasBadPartitioner && cause.toLowerCase.contains("partition")
 
-  /** Whether a table or a sorter may have spilled at a point that the memory left to it decided. */
+  /**
+   * Whether a table or a sorter may have spilled at a point that the memory left to it decided, or
+   * other rows than stock Spark's because they came in runs.
+   */
   def spilledUnderPressure(testCase: Case, stock: Outcome, millrace: Outcome): Boolean =
     (stock, millrace) match {
       case (expected: Finished, actual: Finished) =>
-        testCase.settings.tightMemory && testCase.program.combinesOrSorts &&
+        (testCase.settings.tightMemory || actual.sortedRuns) && testCase.program.combinesOrSorts &&
         (expected.spilled || actual.spilled)
       case _ => false
     }

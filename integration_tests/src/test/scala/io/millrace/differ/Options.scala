@@ -37,6 +37,9 @@ final class Options {
   @Flag(names = Array("--bulk"), description = Array("Only programs over megabytes of rows."))
   var bulk: Boolean = false
 
+  @Flag(names = Array("--sorts"), description = Array("Only sorts of hundreds of rows or more."))
+  var sorts: Boolean = false
+
   @Flag(names = Array("--keep-going"), description = Array("Goes on after a difference."))
   var keepGoing: Boolean = false
 
@@ -64,7 +67,7 @@ final class Options {
     val kept = Option(spark).map(version => s"--spark $version").toList ++
       Option(otherJar).map(_ => s"--jar $jar") ++ Some("--executors").filter(_ =>
         executors
-      ) ++ Some("--bulk").filter(_ => bulk)
+      ) ++ Some("--bulk").filter(_ => bulk) ++ Some("--sorts").filter(_ => sorts)
     (s"ci/differ --seed $seed" :: kept).mkString(" ")
   }
 }

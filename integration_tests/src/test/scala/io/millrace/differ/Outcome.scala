@@ -15,6 +15,7 @@ object Outcome {
       ownCipher: Boolean = false
   ) extends Outcome {
     def spilled: Boolean = tasks.exists(_.spilled)
+    def sortedRuns: Boolean = tasks.exists(_.sortedRuns)
     def total(count: TaskCounts => Long): Long = tasks.map(count).sum
   }
 
@@ -40,7 +41,8 @@ final case class TaskCounts(
     bytesRead: Long = 0,
     remoteBytesRead: Long = 0,
     blocksFetched: Long = 0,
-    spilled: Boolean = false
+    spilled: Boolean = false,
+    sortedRuns: Boolean = false
 )
 
 /**

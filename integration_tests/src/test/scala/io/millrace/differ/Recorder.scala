@@ -44,7 +44,8 @@ final class Recorder(sc: SparkContext) extends SparkListener {
         read.totalBytesRead,
         read.remoteBytesRead,
         read.totalBlocksFetched,
-        spilled = metrics.memoryBytesSpilled + metrics.diskBytesSpilled > 0
+        spilled = metrics.memoryBytesSpilled + metrics.diskBytesSpilled > 0,
+        sortedRuns = task.taskInfo.accumulables.exists(_.name.contains("number of runs"))
       )
     }
 

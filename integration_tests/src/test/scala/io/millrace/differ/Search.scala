@@ -13,7 +13,7 @@ import org.apache.spark.SPARK_VERSION
 /** Runs the seeds, both sides at once, and prints what differs. */
 final class Search(options: Options, logs: Path) extends AutoCloseable {
   private val generator =
-    new Generator(!SPARK_VERSION.startsWith("3."), options.executors, options.bulk)
+    new Generator(!SPARK_VERSION.startsWith("3."), options.executors, options.bulk, options.sorts)
   private val stock = new WorkerProcess(None, logs.resolve("stock"), options.limitSeconds)
   private val millrace =
     new WorkerProcess(Some(options.jar), logs.resolve("millrace"), options.limitSeconds)

@@ -58,6 +58,8 @@ object Shrinker {
       case RoundRobin(partitions) => less(partitions).map(RoundRobin)
       case ByKey(partitions) => less(partitions).map(ByKey)
       case ByRange(partitions) => less(partitions).map(ByRange)
+      case SortBy(keys, global) => withoutOne(keys).filter(_.nonEmpty).map(SortBy(_, global))
+      case Rank(keys) => withoutOne(keys).map(Rank)
     }
     val values = withoutOne(table.values) ++ changingOne(table.values) { case v => plainer(v) }
     val tables = less(table.rowsPerMap).map(n => table.copy(rowsPerMap = n)) ++

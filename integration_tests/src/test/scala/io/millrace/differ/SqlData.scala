@@ -49,7 +49,7 @@ object SqlData {
 
   val AllSeries: Seq[Series] = Patterns.map(_._1)
 
-  private val BySeries = Patterns.toMap
+  private val BySeries = (Patterns ++ SortData.Patterns).toMap
   private val ByName = Values.toMap
 
   def rows(table: Table, map: Int): Iterator[Row] = {

@@ -18,6 +18,8 @@ final class SqlGenerator(dice: Dice, settings: Settings, spark4: Boolean) {
       SqlProgram(table(), steps.flatten, ending, conf())
     }
 
+  def sort(): SqlProgram = new SortGenerator(dice, spark4).program(conf())
+
   def table(): Table = {
     // A column takes its forms only in a block of many rows.
     val patterned = percent(40)

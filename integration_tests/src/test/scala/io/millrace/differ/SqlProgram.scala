@@ -12,6 +12,7 @@ final case class SqlProgram(table: Table, steps: List[Step], ending: Ending, con
       case ByRange(partitions) => Some(ByKey(partitions))
       case RoundRobin(partitions) => Some(ByKey(partitions))
       case OrderBy => Some(Window)
+      case SortBy(keys, _) => Some(Rank(keys))
       case Aggregate("first", grouped) => Some(Aggregate("max", grouped))
       case Limit(_) | Sample => None
       case step => Some(step)
@@ -21,7 +22,8 @@ final case class SqlProgram(table: Table, steps: List[Step], ending: Ending, con
   )
 
   override def combinesOrSorts: Boolean = steps.exists {
-    case OrderBy | Window | Aggregate(_, _) | Join(_) | RoundRobin(_) => true
+    case OrderBy | Window | SortBy(_, _) | Rank(_) | JoinOnKey => true
+    case Aggregate(_, _) | Join(_) | RoundRobin(_) => true
     case _ => false
   }
 
@@ -81,6 +83,11 @@ object SqlProgram {
   final case class Join(hint: Option[String]) extends Step
   case object OrderBy extends Step
   case object Window extends Step
+
+  /** The keys are SQL. Ties are left open, so their order counts. */
+  final case class SortBy(keys: List[String], global: Boolean) extends Step
+  final case class Rank(keys: List[String]) extends Step
+  case object JoinOnKey extends Step
   final case class Limit(count: Int) extends Step
   case object Sample extends Step
   case object FailTask extends Step

@@ -41,13 +41,15 @@ object SqlRunner {
       val id = expr("max(id)").as("id")
       if (grouped) rows.groupBy("k").agg(id, values: _*).select(rows.columns.map(col).toList: _*)
       else rows.agg(id, expr(s"$function(k)").as("k") :: values: _*)
-    case Join(hint) =>
-      val others = rows.selectExpr("id + 1 as next", "id % 7 as mark")
-      val joined = rows.join(hint.fold(others)(others.hint(_)), expr("id = next"), "left")
-      joined.withColumn("id", expr("id * 8 + coalesce(mark, 7)")).drop("next", "mark")
+    case Join(hint) => joinNext(rows, hint, "true")
+    case JoinOnKey => joinNext(rows, Some("merge"), "k <=> nextKey")
     case OrderBy => rows.orderBy("k")
-    case Window =>
-      rows.withColumn("id", expr("id * 8 + row_number() over (partition by k order by id) % 8"))
+    case SortBy(keys, global) =>
+      rows.createOrReplaceTempView("unsorted")
+      val by = if (global) "order by" else "sort by"
+      rows.sparkSession.sql(s"select * from unsorted $by ${keys.mkString(", ")}")
+    case Window => ranked(rows, "k", Nil)
+    case Rank(keys) => ranked(rows, "id % 2", keys)
     case Limit(count) => rows.limit(count)
     case Sample => rows.sample(0.5, table.salt.toLong)
     case FailTask =>
@@ -56,6 +58,17 @@ object SqlRunner {
         true
       }
       rows.filter(passes.asNondeterministic()())
+  }
+
+  private def joinNext(rows: DataFrame, hint: Option[String], also: String): DataFrame = {
+    val others = rows.selectExpr("id + 1 as next", "k as nextKey", "id % 7 as mark")
+    val joined = rows.join(hint.fold(others)(others.hint(_)), expr(s"$also and id = next"), "left")
+    joined.withColumn("id", expr("id * 8 + coalesce(mark, 7)")).drop("next", "nextKey", "mark")
+  }
+
+  private def ranked(rows: DataFrame, group: String, keys: List[String]): DataFrame = {
+    val window = s"partition by $group order by ${(keys :+ "id").mkString(", ")}"
+    rows.withColumn("id", expr(s"id * 8 + row_number() over ($window) % 8"))
   }
 
   /** Spark would merge `coalesce` with the shuffle, but not across a sample. */

@@ -9,6 +9,7 @@ final class Summary {
   private var differences = 0
   private var withFrames = 0
   private var withOwnCipher = 0
+  private var withRuns = 0
   private var withSizes = 0
   private var withSplits = 0
   private var bytesRead = 0L
@@ -19,6 +20,7 @@ final class Summary {
     if (verdict.isInstanceOf[Verdict.Differs]) differences += 1
     Some(millrace).collect { case finished: Outcome.Finished =>
       if (finished.heldFrames) withFrames += 1
+      if (finished.sortedRuns) withRuns += 1
       if (finished.ownCipher) withOwnCipher += 1
       if (finished.shuffles.exists(_.sizes.exists(_ >= SizeJudge.LeastBytes))) withSizes += 1
       if (finished.plan.exists(_.startsWith("splits"))) withSplits += 1
@@ -33,6 +35,8 @@ final class Summary {
 
   /** So many programs without one column frame have not tested the format. */
   def missedFrames: Boolean = programs >= 100 && withFrames == 0
+
+  def missedRuns: Boolean = programs >= 300 && withRuns == 0
 
   def progress: String = {
     val seconds = (System.nanoTime() - start) / 1e9
@@ -49,8 +53,10 @@ final class Summary {
         f"Millrace read $bytesRead%,d bytes, $remoteBytesRead%,d of them from another executor.",
         s"$withOwnCipher programs ran on Millrace's own cipher.",
         s"$withSizes programs had a partition of 64 KiB or more, and $withSplits split one.",
-        s"$withFrames programs shuffled column frames." + (if (missedFrames) " That fails the run."
-                                                           else "")
+        s"$withRuns programs had sorted runs." + failsIf(missedRuns),
+        s"$withFrames programs shuffled column frames." + failsIf(missedFrames)
       )
   }
+
+  private def failsIf(missed: Boolean) = if (missed) " That fails the run." else ""
 }

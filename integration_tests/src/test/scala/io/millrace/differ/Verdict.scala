@@ -29,6 +29,7 @@ object Verdict {
   case object StockLosesRows extends Allowance("stock Spark loses a bad partitioner's rows")
   case object StockFlushes
       extends Allowance("smaller blocks, where Kryo flushes stock Spark's codec")
-  case object SpilledUnderPressure extends Allowance("order, after a spill for lack of memory")
+  case object SpilledUnderPressure
+      extends Allowance("order, after a spill for lack of memory or of sorted runs")
   case object StockVaries extends Allowance("order, where stock Spark's does not repeat")
 }

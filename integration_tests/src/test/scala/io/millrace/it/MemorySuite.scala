@@ -1,6 +1,6 @@
 package io.millrace.it
 
-import io.millrace.it.odd.{MemoryJobs, SqlMemoryJobs, Submission}
+import io.millrace.it.odd.{MemoryJobs, SortJobs, SqlMemoryJobs, Submission}
 import org.scalatest.DoNotDiscover
 import org.scalatest.funsuite.AnyFunSuite
 
@@ -15,6 +15,9 @@ class MemorySuite extends AnyFunSuite {
     val answers = Submission.answers(Submission.Tested, Seq(MemoryJobs.ManySlots), "512m", "G1")
     assert(answers(MemoryJobs.ManySlots) == "true")
   }
+
+  private lazy val ofSorts = Submission.answers(Submission.Tested, SortJobs.all, "1g", "G1")
+  SortJobs.all.foreach(job => test(job.name)(assert(ofSorts(job) == "true")))
 
   // They are quick, so they share a process.
   private lazy val ofSql = Submission.answers(Submission.Tested, SqlMemoryJobs.all)

@@ -3,6 +3,7 @@ package io.millrace.it
 import java.nio.file.Files
 
 import io.millrace.it.support._
+import org.apache.spark.deploy.SparkInternals
 import org.scalatest.DoNotDiscover
 import org.scalatest.funsuite.AnyFunSuite
 
@@ -13,12 +14,16 @@ class ShellsSuite extends AnyFunSuite {
     """select concat('answer: ', count(*), ' keys, sum ', sum(total))
        from (select id % 1000, sum(id) as total from range(0, 100000, 1, 4) group by 1)"""
 
+  private val sort = "select * from range(0, 100000, 1, 2) order by hash(id) % 100, id desc"
+  private val Step = "MillraceSortedRuns"
+
   private def check(script: String, input: String = "")(arguments: Launch => Seq[String]) = {
     val launch = Launch.local()
     val command = launch.command(script, arguments(launch): _*)
     val output = new Program(command, launch.directory, input).finish()
     assert(output.exists(_.contains(SampleJob.Answer)), launch.directory)
     launch.assertAllOver("tcp/lo")
+    output
   }
 
   test("spark-shell shuffles a class that was typed into it") {
@@ -33,8 +38,9 @@ class ShellsSuite extends AnyFunSuite {
     check("spark-shell", typed.mkString("", "\n", "\n"))(_ => Nil)
   }
 
-  test("spark-sql runs a query") {
-    check("spark-sql")(_ => Seq("-e", query))
+  test("spark-sql runs a query, and plans sorted runs") {
+    val explain = s"set spark.sql.adaptive.enabled=false; explain $sort"
+    assert(check("spark-sql")(_ => Seq("-e", s"$query; $explain")).exists(_.contains(Step)))
   }
 
   test("PySpark shuffles Python's objects, and a query's rows") {
@@ -44,10 +50,52 @@ class ShellsSuite extends AnyFunSuite {
       "rows = spark.range(0, 100000, 1, 4).repartition(4).rdd",
       "sums = rows.map(lambda r: (r.id % 1000, r.id)).groupByKey(4).values().map(sum).collect()",
       "print(f'answer: {len(sums)} keys, sum {sum(sums)}')",
+      s"ordered = spark.sql('$sort')",
+      "ordered.collect()",
+      "ordered.explain()",
       "spark.stop()"
     )
-    check("spark-submit") { launch =>
+    val output = check("spark-submit") { launch =>
       Seq(Files.writeString(launch.directory.resolve("job.py"), job.mkString("\n")).toString)
     }
+    assert(output.exists(_.contains(Step)))
+  }
+
+  // The distributions of Spark 3 have no Connect.
+  if (SparkInternals.isAtLeast(4, 0)) test("a session of Spark Connect gets sorted runs") {
+    val launch = Launch.localWith(
+      "spark.connect.grpc.binding.address" -> "127.0.0.1",
+      "spark.connect.grpc.binding.port" -> "0"
+    )
+    val main = Seq("--class", "org.apache.spark.sql.connect.service.SparkConnectServer")
+    val server =
+      new Program(launch.command("spark-submit", main :+ "spark-internal": _*), launch.directory)
+    try {
+      def ports = Cluster.logLines(launch.directory.resolve("driver.log")).flatMap { line =>
+        "Spark Connect server started at: .*:(\\d+)".r.findFirstMatchIn(line).map(_.group(1))
+      }
+      Patience.until("the server listens")(ports.nonEmpty)
+      val client = Files.writeString(
+        launch.directory.resolve("Client.java"),
+        s"""class Client {
+           |  public static void main(String[] arguments) {
+           |    var spark = org.apache.spark.sql.connect.SparkSession.builder()
+           |        .remote("sc://127.0.0.1:${ports.head}").getOrCreate();
+           |    spark.sql("set spark.sql.adaptive.enabled=false").collect();
+           |    spark.sql("set spark.sql.shuffle.partitions=2").collect();
+           |    spark.sql("set spark.sql.codegen.fallback=false").collect();
+           |    System.out.println("rows: " + spark.sql("$sort").collectAsList().size());
+           |    spark.sql("$sort").explain();
+           |    System.exit(0);
+           |  }
+           |}""".stripMargin
+      )
+      val jars = s"${sys.env("SPARK_HOME")}/jars"
+      val java =
+        Seq(s"${sys.props("java.home")}/bin/java", "--add-opens=java.base/java.nio=ALL-UNNAMED")
+      val command = java ++ Seq("-cp", s"$jars/connect-repl/*:$jars/*", s"$client")
+      val output = new Program(command, launch.directory).finish()
+      assert(output.contains("rows: 100000") && output.exists(_.contains(Step)))
+    } finally server.close()
   }
 }

@@ -14,7 +14,7 @@ object OddJob {
   def prefix(name: String): String = s"answer to '$name': "
 
   def main(names: Array[String]): Unit = {
-    (AnswerJobs.all ++ MemoryJobs.all ++ SqlMemoryJobs.all ++ SizeJobs.all :+ MemoryJobs.ManySlots)
+    (AnswerJobs.all ++ MemoryJobs.all ++ SqlMemoryJobs.all ++ SizeJobs.all ++ SortJobs.all :+ MemoryJobs.ManySlots)
       .filter(job => names.contains(job.name))
       .foreach { job =>
         val spark = job.settings

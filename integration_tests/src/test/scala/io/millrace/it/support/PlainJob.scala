@@ -13,7 +13,8 @@ object PlainJob {
     val spark = SparkSession.builder().getOrCreate()
     try {
       val sc = spark.sparkContext
-      val rows = spark.range(0, 100000, 1, 4).repartition(4, col("id")).queryExecution.toRdd
+      val shuffled = spark.range(0, 100000, 1, 4).repartition(4, col("id"))
+      val rows = shuffled.sortWithinPartitions(col("id") % 7, col("id")).queryExecution.toRdd
       val pairs = sc.parallelize(0 until 100000, 4).map(n => (n % 10, n.toLong)).groupByKey(4)
       val sums = Seq(rows.map(_.getLong(0)), pairs.map(_._2.sum)).map(_.reduce(_ + _))
       println(sums.mkString("answer: ", " and ", ""))

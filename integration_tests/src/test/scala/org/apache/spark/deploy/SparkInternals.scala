@@ -1,5 +1,6 @@
 package org.apache.spark.deploy
 
+import java.io.File
 import java.nio.file.Path
 import java.util.Optional
 
@@ -119,4 +120,7 @@ object SparkInternals {
       env.awaitTermination()
     }
   }
+
+  /** Of this process's block manager. */
+  def localFiles: Seq[File] = SparkEnv.get.blockManager.diskBlockManager.getAllFiles().toList
 }
