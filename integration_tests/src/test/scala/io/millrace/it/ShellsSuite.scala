@@ -1,6 +1,9 @@
 package io.millrace.it
 
+import java.net.{InetAddress, ServerSocket, Socket}
 import java.nio.file.Files
+
+import scala.util.Try
 
 import io.millrace.it.support._
 import org.apache.spark.deploy.SparkInternals
@@ -63,24 +66,25 @@ class ShellsSuite extends AnyFunSuite {
 
   // The distributions of Spark 3 have no Connect.
   if (SparkInternals.isAtLeast(4, 0)) test("a session of Spark Connect gets sorted runs") {
+    val loopback = InetAddress.getLoopbackAddress
+    val free = new ServerSocket(0, 1, loopback)
+    val port = free.getLocalPort
+    free.close()
     val launch = Launch.localWith(
       "spark.connect.grpc.binding.address" -> "127.0.0.1",
-      "spark.connect.grpc.binding.port" -> "0"
+      "spark.connect.grpc.binding.port" -> s"$port"
     )
     val main = Seq("--class", "org.apache.spark.sql.connect.service.SparkConnectServer")
     val server =
       new Program(launch.command("spark-submit", main :+ "spark-internal": _*), launch.directory)
     try {
-      def ports = Cluster.logLines(launch.directory.resolve("driver.log")).flatMap { line =>
-        "Spark Connect server started at: .*:(\\d+)".r.findFirstMatchIn(line).map(_.group(1))
-      }
-      Patience.until("the server listens")(ports.nonEmpty)
+      Patience.until("the server listens")(Try(new Socket(loopback, port).close()).isSuccess)
       val client = Files.writeString(
         launch.directory.resolve("Client.java"),
         s"""class Client {
            |  public static void main(String[] arguments) {
            |    var spark = org.apache.spark.sql.connect.SparkSession.builder()
-           |        .remote("sc://127.0.0.1:${ports.head}").getOrCreate();
+           |        .remote("sc://127.0.0.1:$port").getOrCreate();
            |    spark.sql("set spark.sql.adaptive.enabled=false").collect();
            |    spark.sql("set spark.sql.shuffle.partitions=2").collect();
            |    spark.sql("set spark.sql.codegen.fallback=false").collect();

@@ -9,7 +9,8 @@ import org.apache.spark.{GreedyConsumer, TaskContext}
 import org.apache.spark.deploy.SparkInternals
 import org.apache.spark.sql.{DataFrame, SparkSession}
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.functions.{col, udf}
+import org.apache.spark.sql.functions.{col, expr, udf}
+import org.apache.spark.storage.StorageLevel
 
 /** Sorted runs beside other operators that want the task's memory. A leak fails the task. */
 class SortMemorySuite extends SparkSuite {
@@ -86,16 +87,28 @@ class SortMemorySuite extends SparkSuite {
     assert(seen == Seq[Any](true, 0L) && Sorting.runs(query) == 0)
   }
 
-  test("runs shrink as Spark's sorter fills the memory, so a sort that fitted spills nothing") {
-    val spark = start(OffHeap.head, "spark.memory.offHeap.size" -> "12m")
+  test("a run evicts no cached block") {
+    val spark = start(OffHeap.head, "spark.memory.offHeap.size" -> "40m")
+    val cached = spark.sparkContext.parallelize(1 to 28, 28).map(_ => new Array[Byte](1000000))
+    cached.persist(StorageLevel.OFF_HEAP).count()
     val query = sorted(Sorting.table(spark, Rows))
-    val spilled = query.queryExecution.toRdd.mapPartitions { rows =>
-      rows.hasNext
-      Iterator(new GreedyConsumer().spilledBytes)
-    }
-    assert(spilled.collect().toSeq == Seq(0L) && Sorting.runs(query) > 1)
-    assert(order(query) == expected(spark))
+    assert(order(query).size == Rows && Sorting.runs(query) > 0)
+    assert(SparkInternals.blocksInMemory(cached.id, 28) == 28)
   }
+
+  for (key <- Seq("a", "concat(a, repeat('.', 200))"))
+    test(
+      s"runs by $key shrink as Spark's sorter fills the memory, so a sort that fitted still does"
+    ) {
+      val spark = start(OffHeap.head, "spark.memory.offHeap.size" -> "12m")
+      val query = Sorting.table(spark, Rows).sortWithinPartitions(expr(key), col("b"))
+      val spilled = query.queryExecution.toRdd.mapPartitions { rows =>
+        rows.hasNext
+        Iterator(new GreedyConsumer().spilledBytes)
+      }
+      assert(spilled.collect().toSeq == Seq(0L) && Sorting.runs(query) > 1)
+      assert(order(query) == expected(spark))
+    }
 
   test("a run is drained and freed before an oversized row passes") {
     val spark = start()

@@ -128,6 +128,16 @@ class SortPlansSuite extends SparkSuite {
     assert(counted.collect { case exchange: ShuffleExchangeExec => exchange }.isEmpty)
   }
 
+  test("a step has a canonical form where its child's cannot tell its columns") {
+    val query = start("spark.sql.adaptive.enabled" -> "false")
+      .range(1000)
+      .selectExpr("id", "id % 7 as k", "concat(array(cast(id as int)), array(id)) as a")
+      .selectExpr("*", "row_number() over (partition by k order by id) as r")
+      .where("r < 3")
+      .sortWithinPartitions("r", "id")
+    assert(query.queryExecution.executedPlan.canonicalized.children.nonEmpty)
+  }
+
   test("a limit beneath a sort still stops its input early") {
     val spark = start()
     assert(sortedRows(same(sorted(table(spark, 1L << 50).limit(5000), "a", "b"))) == 5000)

@@ -15,6 +15,7 @@ import org.apache.spark.scheduler.{ExecutorDecommissionInfo, MapStatus, SparkLis
 import org.apache.spark.scheduler.cluster.CoarseGrainedSchedulerBackend
 import org.apache.spark.shuffle.{FetchFailedException, IndexShuffleBlockResolver}
 import org.apache.spark.shuffle.sort.SortShuffleManager
+import org.apache.spark.storage.RDDBlockId
 import org.apache.spark.util.{JsonProtocol => EventJson, VersionUtils}
 
 /** What the tests need of Spark that only its own packages may see. */
@@ -123,4 +124,9 @@ object SparkInternals {
 
   /** Of this process's block manager. */
   def localFiles: Seq[File] = SparkEnv.get.blockManager.diskBlockManager.getAllFiles().toList
+
+  def blocksInMemory(rdd: Int, partitions: Int): Int =
+    (0 until partitions).count(n =>
+      SparkEnv.get.blockManager.memoryStore.contains(RDDBlockId(rdd, n))
+    )
 }

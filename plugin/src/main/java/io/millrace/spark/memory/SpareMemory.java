@@ -16,22 +16,32 @@ import scala.Option;
 public final class SpareMemory {
   private SpareMemory() {}
 
-  /** In the consumer's own mode. Gives what was granted: all the bytes, or none. */
+  /** The same as {@link #acquireFree}, but it first evicts what the cache has only borrowed. */
   public static long acquire(long bytes, MemoryConsumer consumer, TaskContext context) {
     if (bytes <= 0) {
       return 0;
     }
     SparkEnv env = SparkEnv.get();
-    MemoryManager manager = env.memoryManager();
     MemoryMode mode = consumer.getMode();
-    // Spark's own locks, in its order. With them, nobody takes the memory that was found free.
     synchronized (context.taskMemoryManager()) {
-      synchronized (manager) {
-        Pool pool = Pool.of(manager, mode);
+      synchronized (env.memoryManager()) {
+        Pool pool = Pool.of(env.memoryManager(), mode);
         long missing = bytes - pool.free();
         if (missing > 0 && missing <= pool.borrowedByCache(env.conf())) {
           env.blockManager().memoryStore().evictBlocksToFreeSpace(Option.empty(), missing, mode);
         }
+        return acquireFree(bytes, consumer, context);
+      }
+    }
+  }
+
+  /** In the consumer's own mode. Gives what was granted: all the bytes, or none. */
+  public static long acquireFree(long bytes, MemoryConsumer consumer, TaskContext context) {
+    MemoryManager manager = SparkEnv.get().memoryManager();
+    MemoryMode mode = consumer.getMode();
+    // Spark's own locks, in its order. With them, nobody takes the memory that was found free.
+    synchronized (context.taskMemoryManager()) {
+      synchronized (manager) {
         return bytes <= Pool.of(manager, mode).free()
                 && isWithinShare(bytes, manager, context.taskAttemptId(), mode)
             ? context.taskMemoryManager().acquireExecutionMemory(bytes, consumer)

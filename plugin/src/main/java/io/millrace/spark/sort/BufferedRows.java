@@ -13,7 +13,7 @@ import scala.collection.Iterator;
 final class BufferedRows extends AbstractIterator<InternalRow> {
   private final Iterator<InternalRow> input;
   private final RowBuffer buffer;
-  private final RowBuffer next = new RowBuffer.None();
+  private final RowBuffer next = new RowBuffer.Slot();
   private boolean found;
   private boolean ended;
 

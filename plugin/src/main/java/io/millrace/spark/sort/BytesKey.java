@@ -3,12 +3,18 @@ package io.millrace.spark.sort;
 import io.millrace.sort.Digits;
 import io.millrace.sort.Group;
 import java.nio.ByteOrder;
+import org.apache.spark.TaskContext;
 import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
 
 /** A string or a binary value, in the order of its bytes. A null counts as empty. */
 final class BytesKey extends FieldKey {
   private static final boolean LITTLE_ENDIAN = ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN;
+
+  /** The last row may differ at once, and all that was compared before it is then lost. */
+  private static final int LONGEST_SKIP = 256;
+
+  private final TaskContext context = TaskContext.get();
 
   BytesKey(Records records, Field field, boolean computed, boolean descending) {
     super(records, field, computed, descending);
@@ -22,8 +28,8 @@ final class BytesKey extends FieldKey {
     long firstHolder = holder(first);
     int firstLength = length(firstBase, firstHolder);
     long firstStart = firstLength == 0 ? 0 : field.start(firstBase, firstHolder);
-    int common = firstLength;
-    boolean equal = true;
+    int common = Math.min(firstLength, offset + LONGEST_SKIP);
+    boolean equal = common == firstLength;
     for (int row = 1, size = group.size(); row < size && (equal || common > offset); row++) {
       int record = record(group, row);
       Object base = records.base(record);
@@ -40,6 +46,7 @@ final class BytesKey extends FieldKey {
 
   @Override
   protected int read(Group group, int offset, long[] digits) {
+    context.killTaskIfInterrupted(); // Long keys may take thousands of passes.
     int longest = 0;
     for (int row = 0, size = group.size(); row < size; row++) {
       int record = record(group, row);

@@ -27,7 +27,7 @@ final class Grant extends MemoryConsumer {
 
   /** Gives null unless the bytes are free at once, and the headroom beside them. */
   <T> @Nullable T allocate(long bytes, long headroom, Supplier<T> allocator) {
-    if (SpareMemory.acquire(bytes + headroom, this, context) == 0) {
+    if (SpareMemory.acquireFree(bytes + headroom, this, context) == 0) {
       return null;
     }
     granted.addAndGet(bytes + headroom);

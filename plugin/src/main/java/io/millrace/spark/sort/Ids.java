@@ -11,7 +11,8 @@ final class Ids {
   private static final Spares<long[]> SPARES = new Spares<>(long[]::new);
   private static final long[] NONE = {};
   private static final int HEADER = Spares.HEADER / Long.BYTES;
-  private static final int FEWEST = 2048;
+  private static final int FEWEST = 1 << 11;
+  private static final int MOST = 1 << 22;
 
   private final Grant grant;
   private long[] ids = NONE;
@@ -21,17 +22,19 @@ final class Ids {
     this.grant = grant;
   }
 
-  /** Makes room for so many in all, if memory is free. */
-  boolean reserve(int count) {
+  /** Makes room for so many in all, if memory is free, and the headroom beside it. */
+  boolean reserve(int count, long headroom) {
     if (count <= ids.length) {
       return true;
     }
     int length = Math.max(FEWEST, 2 * Integer.highestOneBit(count + HEADER - 1)) - HEADER;
     long[][] larger =
-        grant.allocate(
-            2L * length * Long.BYTES,
-            0,
-            () -> new long[][] {SPARES.take(length), SPARES.take(length)});
+        length > MOST
+            ? null
+            : grant.allocate(
+                2L * length * Long.BYTES,
+                headroom,
+                () -> new long[][] {SPARES.take(length), SPARES.take(length)});
     if (larger == null) {
       return false;
     }

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  * is its page and its place there, so ids ascend, and the sort needs no table of addresses.
  */
 final class Records {
+  /** Enough for a partition of 64 MB, compressed. Computed keys may take as much again. */
+  static final long MOST_ROW_BYTES = 256L << 20;
+
   private static final int WORD_BITS = 3;
   private static final int PLACE_BITS = Integer.numberOfTrailingZeros(Page.LARGEST) - WORD_BITS;
 
@@ -19,6 +22,7 @@ final class Records {
   private int used;
   private long pageBytes;
   private long nulls;
+  private long keysHeadroom;
 
   Records(Grant grant) {
     this.grant = grant;
@@ -36,7 +40,7 @@ final class Records {
     }
     int size = Page.sizeAfter(pageBytes);
     Page page =
-        needed > size || pages.length == 1 << (Integer.SIZE - 1 - PLACE_BITS)
+        needed > size || pageBytes >= 2 * MOST_ROW_BYTES
             ? null
             : grant.allocate(size, headroom, () -> Page.allocate(size, grant.getMode()));
     if (page == null) {
@@ -62,10 +66,15 @@ final class Records {
     used += batch.size();
   }
 
+  /** What must stay free beside the pages of computed keys. */
+  void setKeysHeadroom(long bytes) {
+    keysHeadroom = bytes;
+  }
+
   /** Keeps a row's computed key, in place of any earlier one. Gives false if there is no room. */
   boolean setKey(int id, UnsafeRow key) {
     int length = key.getSizeInBytes();
-    if (length > Page.LARGEST || !reserve(Batch.recordSize(length), 0)) {
+    if (length > Page.LARGEST || !reserve(Batch.recordSize(length), keysHeadroom)) {
       return false;
     }
     int keyId = nextId();

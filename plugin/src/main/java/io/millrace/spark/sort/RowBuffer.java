@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  */
 interface RowBuffer extends Consumer<@Nullable UnsafeRow>, Supplier<@Nullable UnsafeRow> {
 
-  /** Passes each row on at once. */
-  final class None implements RowBuffer {
+  /** Holds one row, so it passes each on at once. */
+  final class Slot implements RowBuffer {
     private @Nullable UnsafeRow row;
     private boolean held;
 

@@ -22,13 +22,8 @@ import org.jspecify.annotations.Nullable;
  * therefore the one lock.
  */
 final class Run {
-  /**
-   * Enough for a partition of 64 MB, compressed. It bounds the time for which a kill goes unseen.
-   */
-  private static final long MOST_BYTES = 256L << 20;
-
-  /** Spark's sorter keeps 24 bytes for a row, in an array that grows by doubling. */
-  private static final int SORTERS_BYTES_PER_ROW = 48;
+  /** Spark's sorter keeps 24 bytes for a row until it spills, and copies them to twice the room. */
+  private static final int SORTERS_BYTES_PER_ROW = 3 * 24;
 
   /** So many rows are not in order by chance. */
   private static final int SAMPLE = 64;
@@ -43,6 +38,7 @@ final class Run {
   private final Records records;
   private final Ids ids;
   private final List<Step> steps;
+  private final boolean computesKeys;
   private final SQLMetric peakMemory;
   private int count;
   private int delivered;
@@ -64,20 +60,28 @@ final class Run {
     records = new Records(pageGrant);
     ids = new Ids(idGrant);
     steps = KeySteps.of(task.keys, task.fields, records);
+    computesKeys = steps.stream().anyMatch(ComputedKey.class::isInstance);
     peakMemory = task.peakMemory;
   }
 
-  /** Copies the rows, or gives false: then it takes no more until it is drained. */
-  boolean add(Batch batch) {
+  /**
+   * Copies the rows, or gives false: then it takes no more until it is drained.
+   *
+   * @param given the rows that Spark's sorter has taken so far
+   */
+  boolean add(Batch batch, long given) {
     synchronized (memory) {
       int rows = count + batch.rows();
-      long headroom =
-          records.pageBytes() + (long) rows * SORTERS_BYTES_PER_ROW + memory.pageSizeBytes();
+      long sorters = rows + (context.taskMetrics().diskBytesSpilled() > 0 ? 0 : given);
+      long forSorter =
+          records.pageBytes() + sorters * SORTERS_BYTES_PER_ROW + memory.pageSizeBytes();
+      long headroom = forSorter + (computesKeys ? records.pageBytes() : 0);
+      records.setKeysHeadroom(forSorter);
       if (closed
           || file != null
-          || records.pageBytes() >= MOST_BYTES
+          || records.pageBytes() >= Records.MOST_ROW_BYTES
           || !records.reserve(batch.size(), headroom)
-          || !ids.reserve(rows)) {
+          || !ids.reserve(rows, idGrant.getMode() == pageGrant.getMode() ? headroom : 0)) {
         return false;
       }
       records.add(batch, ids.array(), count);
@@ -113,7 +117,7 @@ final class Run {
       if (closed) {
         throw new IllegalStateException("The task has ended.");
       }
-      if (file != null ? file.read(batch) : gather(batch, steps)) {
+      if (file != null ? file.read(batch) : gather(batch, /* sorts= */ true)) {
         return true;
       }
       clear();
@@ -140,14 +144,14 @@ final class Run {
     }
   }
 
-  /** Without steps, it goes on in the order that the rows have. */
-  private boolean gather(Batch batch, List<Step> order) {
+  /** Unless it sorts, it goes on in the order that the rows have so far. */
+  private boolean gather(Batch batch, boolean sorts) {
     batch.clear();
     while (delivered < count) {
-      Sorter sorted = sorter == null ? ids.sorter(order, count) : sorter;
+      Sorter sorted = sorter == null ? ids.sorter(steps, count) : sorter;
       sorter = sorted;
       int end = Math.min(count, delivered + STRIDE);
-      if (!order.isEmpty()) {
+      if (sorts) {
         settle(sorted, delivered + 1);
         touch(sorted, end);
         settle(sorted, end);
@@ -189,7 +193,7 @@ final class Run {
       int deliveredBefore = delivered;
       Sorter sorterBefore = sorter;
       try {
-        file = RunFile.of(context, batch -> gather(batch, List.of()));
+        file = RunFile.of(context, batch -> gather(batch, /* sorts= */ false));
       } finally {
         delivered = deliveredBefore;
         sorter = sorterBefore;

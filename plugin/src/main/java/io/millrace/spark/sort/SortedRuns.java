@@ -29,9 +29,13 @@ final class SortedRuns implements RowBuffer {
   private final UnsafeRow row;
   private final Batch sorted = new Batch();
   private final Batch arrived = new Batch();
-  private final RowBuffer.None last = new RowBuffer.None();
+  private final RowBuffer.Slot last = new RowBuffer.Slot();
   private @Nullable Run run;
   private long rowsInRun;
+
+  /** The rows before the run, and those that are about to pass. */
+  private long given;
+
   private State state = State.COLLECTING;
   private int passing;
   private int pause = SHORTEST_PAUSE;
@@ -66,10 +70,18 @@ final class SortedRuns implements RowBuffer {
     } else if (passing > 0) {
       passing--;
       last.accept(next);
-    } else if (!arrived.add(next) && !(moveToRun() && arrived.add(next))) {
+    } else if (!collect(next)) {
       endRun();
       last.accept(next);
     }
+  }
+
+  /** Gives false if the run takes no more, or if the row is too large for a batch. */
+  private boolean collect(UnsafeRow next) {
+    if (arrived.add(next)) {
+      return true;
+    }
+    return moveToRun() && arrived.add(next);
   }
 
   @Override
@@ -91,29 +103,33 @@ final class SortedRuns implements RowBuffer {
   }
 
   private boolean moveToRun() {
-    if (!(rowsInRun > 0 ? run().add(arrived) : startRun())) {
-      return false;
+    long start = System.nanoTime();
+    boolean moved = rowsInRun > 0 ? run().add(arrived, given) : startRun();
+    task.sortTime.add(System.nanoTime() - start);
+    if (moved) {
+      rowsInRun += arrived.rows();
+      arrived.clear();
     }
-    rowsInRun += arrived.rows();
-    arrived.clear();
-    return true;
+    return moved;
   }
 
   private boolean startRun() {
     if (arrived.rows() >= Batch.CAPACITY / WIDEST_ROWS && !firstKey.isSlowOn(arrived)) {
-      if (run().add(arrived) && !run().startsInOrder()) {
+      if (run().add(arrived, given) && !run().startsInOrder()) {
         pause = SHORTEST_PAUSE;
         return true;
       }
       run().clear();
     }
     passing = pause;
+    given += pause;
     pause = Math.min(2 * pause, LONGEST_PAUSE);
     return false;
   }
 
   private void endRun() {
     state = rowsInRun > 0 ? State.DRAINING : State.FLUSHING;
+    given += rowsInRun + arrived.rows() + 1;
     if (rowsInRun > 0) {
       task.runs.add(1);
       task.sortedRows.add(rowsInRun);

@@ -53,11 +53,12 @@ final class SortedRunsCode {
         /* useFreshName= */ true);
   }
 
+  /** In the outer class: from a nested one, Spark's code cannot reach the partition's index. */
   private String function(String name, String parameters, String body) {
     String fresh = context.freshName(name);
     String code =
         "private void %s(%s) throws java.io.IOException {\n%s\n}"
             .formatted(fresh, parameters, body);
-    return context.addNewFunction(fresh, code, /* inlineToOuterClass= */ false);
+    return context.addNewFunction(fresh, code, /* inlineToOuterClass= */ true);
   }
 }

@@ -47,9 +47,11 @@ public final class SortedRunsExec extends SparkPlan implements CodegenSupport {
 
   private final Seq<SortOrder> order;
   private final SparkPlan child;
-  private final Seq<Attribute> output;
+  private volatile @Nullable Seq<Attribute> output;
   private @Nullable Map<String, SQLMetric> metrics;
   private transient @Nullable CodegenSupport parent;
+
+  /** A {@code SortedRunsCode}, which Java 8 would have to load if the field named it. */
   private transient @Nullable Object code;
 
   /**
@@ -60,7 +62,6 @@ public final class SortedRunsExec extends SparkPlan implements CodegenSupport {
   public SortedRunsExec(Seq<SortOrder> order, SparkPlan child) {
     this.order = order;
     this.child = child;
-    output = SqlVersion.output(child);
   }
 
   @Override
@@ -140,8 +141,12 @@ public final class SortedRunsExec extends SparkPlan implements CodegenSupport {
     return "MillraceSortedRuns";
   }
 
+  /** Not before it is asked for, since a canonical child's may throw. Tasks get it computed. */
   @Override
   public Seq<Attribute> output() {
+    if (output == null) {
+      output = SqlVersion.output(child);
+    }
     return output;
   }
 

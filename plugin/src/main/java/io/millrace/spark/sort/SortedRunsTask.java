@@ -36,7 +36,7 @@ final class SortedRunsTask extends AbstractFunction1<Iterator<InternalRow>, Iter
   @Override
   public RowBuffer get() {
     return keys.isEmpty() || Support.obstacle().isPresent()
-        ? new RowBuffer.None()
+        ? new RowBuffer.Slot()
         : SortedRuns.of(this);
   }
 
