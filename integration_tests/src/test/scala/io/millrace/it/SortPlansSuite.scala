@@ -1,9 +1,11 @@
 package io.millrace.it
 
+import java.io.File
 import java.util.concurrent.locks.LockSupport
 
-import io.millrace.it.support.{Cluster, Sorting, SparkSuite}
+import io.millrace.it.support.{Cluster, Launch, Program, SampleJob, Sorting, SparkSuite}
 import io.millrace.it.support.Sorting.{runs, sortedRows, steps, table, withoutRuns}
+import io.millrace.spark.UcxShuffleManager
 import org.apache.spark.deploy.SparkInternals
 import org.apache.spark.sql.{DataFrame, SparkSession, SparkSessionExtensions}
 import org.apache.spark.sql.catalyst.rules.Rule
@@ -157,6 +159,24 @@ class SortPlansSuite extends SparkSuite {
     val dropped = new SortPlansSuite.DropsSorts().rule(plan)
     assert(Sorting.stepsIn(dropped).size == 1)
     assert(dropped.executeCollect().map(_.getLong(0)).toSeq == (0L until Rows))
+  }
+
+  test("a job that has only Spark's core needs no class of Spark SQL") {
+    val jars = new File(sys.env("SPARK_HOME"), "jars").listFiles.toSeq
+    val core = jars.filterNot(_.getName.matches("spark-(sql|catalyst|hive|connect).*"))
+    assert(core.size < jars.size)
+    val directory = Cluster.newDirectory()
+    val classPath = core ++ Seq(Launch.Jar, Cluster.sourceOf(getClass))
+    val settings = Seq("spark.master" -> "local[2]", "spark.app.name" -> "core") ++
+      Seq(Cluster.Manager -> classOf[UcxShuffleManager].getName, Cluster.ucx("devices", "lo"))
+    val command = Seq(
+      s"${sys.props("java.home")}/bin/java",
+      s"@${new File("spark-jvm.options").getAbsolutePath}"
+    ) ++
+      Cluster.jvmOptionsFor(directory, "driver").split(' ') ++
+      settings.map { case (key, value) => s"-D$key=$value" } ++
+      Seq("-cp", classPath.mkString(":"), SampleJob.getClass.getName.stripSuffix("$"))
+    assert(new Program(command, directory).finish().contains(SampleJob.Answer))
   }
 
   test("either setting leaves Spark's plans and extensions alone, as does another manager") {

@@ -9,6 +9,7 @@ import io.millrace.bench.plans.Outline;
 import io.millrace.bench.plans.PlanReader;
 import io.millrace.metrics.Counter;
 import io.millrace.spark.UcxShuffleManager;
+import io.millrace.spark.compat.SparkVersion;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -24,6 +25,7 @@ import java.util.TreeSet;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import org.apache.spark.ExecutorAllocationClient;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
@@ -68,7 +70,7 @@ final class Driver {
     sessions = new Sessions(spark);
     context = spark.sparkContext();
     Instant deadline = Instant.now().plus(PATIENCE);
-    while (!context.isLocal() && context.getExecutorIds().size() < setup.executors()) {
+    while (!context.isLocal() && executors() < setup.executors()) {
       if (Instant.now().isAfter(deadline) || context.isStopped()) {
         throw new IOException(
             "%s did not get %d executors. All variants run at once, so give each its share, as with --conf spark.cores.max=N."
@@ -76,6 +78,10 @@ final class Driver {
       }
       Thread.sleep(100);
     }
+  }
+
+  private int executors() {
+    return SparkVersion.executorIds((ExecutorAllocationClient) context.schedulerBackend()).size();
   }
 
   public static void main(String[] arguments) {
@@ -87,7 +93,7 @@ final class Driver {
         answer(driver.serve(JSON.readValue(line, Request.class)));
       }
       status = 0;
-    } catch (Exception e) {
+    } catch (Exception | LinkageError e) {
       e.printStackTrace(System.err);
     } finally {
       if (SparkSession.getDefaultSession().isDefined()) {
