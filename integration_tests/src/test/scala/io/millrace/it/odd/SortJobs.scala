@@ -16,7 +16,7 @@ object SortJobs {
   val all: Seq[OddJob] = Seq(
     job("64 sorts share 60 MB, and start when the first has taken its run", s"local[$Slots]") {
       spark =>
-        val each = 60000L
+        val each = 25000L // Spark's merge takes 1 MiB of heap for each spill.
         val paced = udf { (id: Long) =>
           val first = TaskContext.getPartitionId() == 0
           if (id % each == (if (first) each - 1 else 1)) {
@@ -51,6 +51,7 @@ object SortJobs {
     master,
     "spark.testing.reservedMemory" -> "0",
     "spark.testing.memory" -> s"${memory.init.toLong << 20}",
+    "spark.unsafe.sorter.spill.read.ahead.enabled" -> "false",
     "spark.buffer.pageSize" -> "256k",
     "spark.unsafe.exceptionOnMemoryLeak" -> "true",
     "spark.sql.adaptive.enabled" -> "false"
