@@ -96,7 +96,7 @@ class SortPlansSuite extends SparkSuite {
     val spark = start()
     val calls = spark.sparkContext.longAccumulator
     spark.udf.register("counted", (id: Long) => { calls.add(1); id })
-    assert(runs(same(sorted(table(spark, Rows), "xxhash64(id)", "counted(id)"))) == 1)
+    assert(runs(same(sorted(table(spark, Rows), "id * 7919 % 20011", "counted(id)"))) == 1)
     assert(calls.value == 0)
     val failing = sorted(table(spark, Rows), "a", "if(id = 700, raise_error('in a key'), id)")
     val failure = intercept[Exception](failing.collect())

@@ -82,11 +82,14 @@ class SorterTest {
             return group.size() != 3;
           }
         };
-    Key first = new Numbers(new long[] {7, 5, 7, 1, 5, 7}, 1, false);
-    Key second = new Numbers(new long[] {0, 1, 2, 3, 4, 5}, 1, true);
-    Sorter sorter = sorter(List.of(first, failsOnThree, second), 6, 1);
+    // Enough rows that the first key leaves room in their words.
+    long[] values =
+        LongStream.concat(LongStream.of(7, 5, 7, 1, 5, 7), LongStream.range(8, 28)).toArray();
+    Key first = new Numbers(values, 1, false);
+    Key second = new Numbers(LongStream.range(0, values.length).toArray(), 1, true);
+    Sorter sorter = sorter(List.of(first, failsOnThree, second), values.length, 1);
 
-    sorter.settle(6);
+    sorter.settle(values.length);
 
     assertThat(ids(sorter, 6)).containsExactly(3, 4, 1, 0, 2, 5);
     assertThat(evaluated).containsExactly(1, 4, 0, 2, 5);
