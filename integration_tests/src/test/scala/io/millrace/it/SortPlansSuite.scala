@@ -148,7 +148,7 @@ class SortPlansSuite extends SparkSuite {
   test("the user's extensions stay, and see each plan first") {
     val name = classOf[SortPlansSuite.DropsSorts].getName
     val spark = start(Extensions -> s" $name ")
-    assert(spark.sparkContext.getConf.get(Extensions).endsWith(s", $name "))
+    assert(spark.sparkContext.getConf.get(Extensions).endsWith(s",$name"))
     val query = sorted(table(spark, Rows), "a", "b")
     assert(query.collect().toSeq == table(spark, Rows).collect().toSeq && steps(query).isEmpty)
   }

@@ -4,6 +4,7 @@ import io.millrace.config.Settings;
 import io.millrace.log.Loggers;
 import io.millrace.metrics.Metrics;
 import io.millrace.rules.CarrierRule;
+import io.millrace.rules.SqlExtensions;
 import io.millrace.spark.codec.CodecSwap;
 import io.millrace.spark.codec.ShuffleCodec;
 import io.millrace.spark.driver.DriverSide;
@@ -57,7 +58,7 @@ final class ActiveShuffle implements Additions {
     if (isDriver) {
       settings.warnings().forEach(LOG::warn);
       if (sortsRuns()) {
-        addSqlExtension(conf);
+        conf.set(SqlExtensions.KEY, SqlExtensions.withOurs(conf.get(SqlExtensions.KEY, "")));
       }
       driver = new DriverSide(conf, settings, executor::report);
       driver.startSoon(manager);
@@ -76,16 +77,6 @@ final class ActiveShuffle implements Additions {
     return Settings.readAlone(Settings.ENABLED, configuration)
         ? new ActiveShuffle(manager, conf, Settings.of(configuration), isDriver)
         : NONE;
-  }
-
-  /** As the first, so that its rule runs last. By name, since a job may lack Spark SQL. */
-  private static void addSqlExtension(SparkConf conf) {
-    String key = "spark.sql.extensions";
-    String ours = "io.millrace.spark.SqlExtension";
-    String users = conf.get(key, "");
-    if (!users.contains(ours)) {
-      conf.set(key, users.isBlank() ? ours : ours + "," + users);
-    }
   }
 
   static Metrics metricsOf(Additions additions) {

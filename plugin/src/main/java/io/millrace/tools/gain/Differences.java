@@ -2,6 +2,7 @@ package io.millrace.tools.gain;
 
 import io.millrace.config.Settings;
 import io.millrace.rules.Manager;
+import io.millrace.rules.SqlExtensions;
 import io.millrace.tools.logs.Application;
 import io.millrace.tools.logs.Quantity;
 import io.millrace.tools.logs.Stage;
@@ -14,6 +15,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** What two runs differ in besides their shuffle, and so makes their comparison unfair. */
 final class Differences {
@@ -69,12 +71,19 @@ final class Differences {
     return keys.stream()
         .filter(key -> !INCIDENTAL.matcher(key).matches())
         .filter(key -> bothMillrace || !key.toLowerCase(Locale.ROOT).startsWith(Settings.PREFIX))
-        .filter(key -> !Objects.equals(before.settings().get(key), after.settings().get(key)))
+        .filter(key -> !Objects.equals(chosen(before, key), chosen(after, key)))
         .map(
             key ->
                 "%s differs: %s, then %s."
                     .formatted(key, before.setting(key, "not set"), after.setting(key, "not set")))
         .toList();
+  }
+
+  /** What the user set, without the extension that the manager adds. */
+  private static @Nullable Object chosen(Application run, String key) {
+    return key.equals(SqlExtensions.KEY)
+        ? SqlExtensions.users(run.settings().getOrDefault(key, ""))
+        : run.settings().get(key);
   }
 
   private static void addList(List<String> warnings, String claim, Collection<Stage> stages) {
