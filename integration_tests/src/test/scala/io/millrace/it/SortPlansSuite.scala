@@ -163,7 +163,7 @@ class SortPlansSuite extends SparkSuite {
 
   test("a job that has only Spark's core needs no class of Spark SQL") {
     val jars = new File(sys.env("SPARK_HOME"), "jars").listFiles.toSeq
-    val core = jars.filterNot(_.getName.matches("spark-(sql|catalyst|hive|connect).*"))
+    val core = jars.filterNot(_.getName.matches("spark-(sql|catalyst|hive|connect|mllib|pipe).*"))
     assert(core.size < jars.size)
     val directory = Cluster.newDirectory()
     val classPath = core ++ Seq(Launch.Jar, Cluster.sourceOf(getClass))
