@@ -1,5 +1,6 @@
 package io.millrace.sort;
 
+import io.millrace.columns.bytes.Words;
 import java.util.Arrays;
 
 /**
@@ -38,9 +39,9 @@ final class RadixSort {
     if (varying == 0) {
       return;
     }
-    int top = width(varying);
+    int top = Words.width(varying);
     int bottom = Long.numberOfTrailingZeros(varying);
-    int shift = Math.max(bottom, top - Math.min(WIDEST, width(to - from)));
+    int shift = Math.max(bottom, top - Math.min(WIDEST, Words.width(to - from)));
     int buckets = 1 << (top - shift);
     if (ends[depth].length < buckets) {
       ends[depth] = new int[buckets];
@@ -108,9 +109,5 @@ final class RadixSort {
       }
       words[at] = word;
     }
-  }
-
-  static int width(long number) {
-    return Long.SIZE - Long.numberOfLeadingZeros(number);
   }
 }

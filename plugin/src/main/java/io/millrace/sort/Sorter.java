@@ -1,5 +1,6 @@
 package io.millrace.sort;
 
+import io.millrace.columns.bytes.Words;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +37,7 @@ public final class Sorter {
     this.steps = steps.toArray(new Step[0]);
     this.words = ids;
     this.spare = spare;
-    group = new Group(words, RadixSort.width(ids[count - 1]));
+    group = new Group(words, Words.width(ids[count - 1]));
     packer = new Packer(group);
     radixSort = new RadixSort(words, spare, group.idBits);
     level = new Level(count, 0, 0, null);

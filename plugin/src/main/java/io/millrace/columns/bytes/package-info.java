@@ -1,4 +1,4 @@
-/** Checked reading and writing of bytes, for the rest of the format. It has no thread. */
+/** Checked reading and writing of bytes, for the format and the sort. It has no thread. */
 @NullMarked
 package io.millrace.columns.bytes;
 
