@@ -50,7 +50,8 @@ record Job(Workload workload, String query, Inputs inputs) {
       case EMBEDDINGS -> Shapes.embeddings(spark, rows(160_000));
       case STRING_JOIN -> Shapes.stringJoin(spark, rows(1_500_000));
       case LARGE_GROUPS -> Shapes.largeGroups(spark, rows(300_000));
-      case REDUCE_1K, REDUCE_16K, REDUCE_256K, REDUCE_4M -> reduceStage(spark).run();
+      case REDUCE_1K, REDUCE_16K, REDUCE_256K, REDUCE_4M, REDUCE_LARGE_RECORDS ->
+          reduceStage(spark).run();
     };
   }
 

@@ -35,7 +35,8 @@ enum Workload {
   REDUCE_1K,
   REDUCE_16K,
   REDUCE_256K,
-  REDUCE_4M;
+  REDUCE_4M,
+  REDUCE_LARGE_RECORDS;
 
   /** Whether it is one of the {@link Everyday} jobs. */
   boolean isEveryday() {
