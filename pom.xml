@@ -43,6 +43,7 @@
     <spark.version>3.5.5</spark.version>
     <scala.binary.version>2.12</scala.binary.version>
     <flatbuffers.version>25.2.10</flatbuffers.version>
+    <jackson.version>2.15.2</jackson.version>
     <slf4j.version>2.0.7</slf4j.version>
     <!-- The plugin module turns the null checker on: it is for the product's source alone. -->
     <nullaway>OFF</nullaway>

@@ -109,7 +109,7 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
-      <version>2.15.2</version>
+      <version>${jackson.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
@@ -216,7 +216,7 @@
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
-            <!-- In a folder that only io.millrace.fabric.UcxLoader looks at. -->
+            <!-- In a folder that only io.millrace.carrier.ucx.UcxLoader looks at. -->
             <id>ucx</id>
             <phase>process-classes</phase>
             <goals>

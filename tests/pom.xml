@@ -79,7 +79,13 @@
       <version>1.4.14</version>
       <scope>test</scope>
     </dependency>
-    <!-- The tests of fabric.ucx call its classes directly, outside their private loader. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>${jackson.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- The tests of carrier.ucx.jucx call its classes directly, outside their private loader. -->
     <dependency>
       <groupId>org.openucx</groupId>
       <artifactId>jucx</artifactId>

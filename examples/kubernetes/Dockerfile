@@ -1,4 +1,4 @@
-# Spark's own image, with Millrace and UCX. Build it beside the jar of a clean build:
+# Spark's own image, with Millrace, and UCX for hosts with RDMA. Build it beside the jar of a clean build:
 #   docker build --file examples/kubernetes/Dockerfile --tag spark-millrace plugin/target
 ARG SPARK=4.1.2
 

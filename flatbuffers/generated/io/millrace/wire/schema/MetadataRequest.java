@@ -32,21 +32,24 @@ public final class MetadataRequest extends Table {
   public int blocksLength() { int o = __offset(4); return o != 0 ? __vector_len(o) : 0; }
   public io.millrace.wire.schema.Block.Vector blocksVector() { return blocksVector(new io.millrace.wire.schema.Block.Vector()); }
   public io.millrace.wire.schema.Block.Vector blocksVector(io.millrace.wire.schema.Block.Vector obj) { int o = __offset(4); return o != 0 ? obj.__assign(__vector(o), 24, bb) : null; }
-  public boolean withWindow() { int o = __offset(6); return o != 0 ? 0!=bb.get(o + bb_pos) : false; }
+  /**
+   * How many of the blocks' first bytes may come with their lengths.
+   */
+  public int firstBytes() { int o = __offset(6); return o != 0 ? bb.getInt(o + bb_pos) : 0; }
 
   public static int createMetadataRequest(FlatBufferBuilder builder,
       int blocksOffset,
-      boolean withWindow) {
+      int firstBytes) {
     builder.startTable(2);
+    MetadataRequest.addFirstBytes(builder, firstBytes);
     MetadataRequest.addBlocks(builder, blocksOffset);
-    MetadataRequest.addWithWindow(builder, withWindow);
     return MetadataRequest.endMetadataRequest(builder);
   }
 
   public static void startMetadataRequest(FlatBufferBuilder builder) { builder.startTable(2); }
   public static void addBlocks(FlatBufferBuilder builder, int blocksOffset) { builder.addOffset(0, blocksOffset, 0); }
   public static void startBlocksVector(FlatBufferBuilder builder, int numElems) { builder.startVector(24, numElems, 8); }
-  public static void addWithWindow(FlatBufferBuilder builder, boolean withWindow) { builder.addBoolean(1, withWindow, false); }
+  public static void addFirstBytes(FlatBufferBuilder builder, int firstBytes) { builder.addInt(1, firstBytes, 0); }
   public static int endMetadataRequest(FlatBufferBuilder builder) {
     int o = builder.endTable();
     builder.required(o, 4);  // blocks

@@ -20,7 +20,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * The body of Challenge (a nonce), and of Proof and Welcome (an HMAC).
+ * The body of Challenge (a nonce), and of Proof and Welcome (an HMAC). That of Busy is empty.
  */
 @SuppressWarnings("unused")
 public final class Token extends Table {

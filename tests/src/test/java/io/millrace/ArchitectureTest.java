@@ -36,11 +36,11 @@ class ArchitectureTest {
           "loop",
           "memory",
           "wire",
-          "fabric",
-          "fabric.ucx",
-          "rpc",
           "membership",
-          "connection",
+          "carrier",
+          "carrier.ucx",
+          "carrier.ucx.jucx",
+          "carrier.netty",
           "fetch",
           "serve",
           "transport",
@@ -58,12 +58,11 @@ class ArchitectureTest {
       Map.ofEntries(
           entry("compat", Set.of()),
           entry("report", Set.of()),
-          entry("netty", Set.of("compat")),
           entry("metrics", Set.of("report")),
           entry("ui", Set.of("compat", "report")),
           entry("history", Set.of("compat", "report", "ui")),
           entry("driver", Set.of("compat", "report", "metrics", "ui", "history")),
-          entry("executor", Set.of("compat", "report", "netty", "metrics", "driver")),
+          entry("executor", Set.of("compat", "report", "metrics", "driver")),
           entry("codec", Set.of("compat")),
           entry("combine", Set.of("compat")),
           entry("memory", Set.of()),
@@ -139,12 +138,11 @@ class ArchitectureTest {
 
   @ParameterizedTest
   @CsvSource({
-    "org.openucx.., io.millrace.fabric.ucx",
-    "com.sun.jna.., io.millrace.fabric.ucx",
+    "org.openucx.., io.millrace.carrier.ucx.jucx",
+    "com.sun.jna.., io.millrace.carrier.ucx.jucx",
     "..flatbuffers.., io.millrace.wire..",
     "io.millrace.wire.schema, io.millrace.wire..",
-    "org.apache.spark.., io.millrace.spark..",
-    "io.netty.., io.millrace.spark.netty",
+    "io.netty.., io.millrace.carrier.netty",
     "scala.., io.millrace.spark..",
     "io.millrace.spark.., io.millrace.spark..",
     "picocli.., io.millrace.tools..",
@@ -161,10 +159,29 @@ class ArchitectureTest {
   }
 
   @Test
+  void onlyTheNettyCarrierUsesSparkOutsideItsPackageAndOnlyItsNetworkLibrary() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(SPARK + "..", "io.millrace.carrier.netty")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.apache.spark..")
+        .check(PRODUCT);
+    noClasses()
+        .that()
+        .resideInAPackage("io.millrace.carrier.netty")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching("org\\.apache\\.spark\\.(?!network\\.).*")
+        .check(PRODUCT);
+  }
+
+  @Test
   void theProtocolKnowsNoClockButItsLoops() {
     noClasses()
         .that()
-        .resideInAnyPackage("..connection", "..fetch", "..serve", "..membership")
+        .resideInAnyPackage(
+            "..carrier", "..carrier.ucx", "..carrier.netty", "..fetch", "..serve", "..membership")
         .should()
         .callMethod(System.class, "nanoTime")
         .orShould()
@@ -185,7 +202,7 @@ class ArchitectureTest {
     return type.getPackageName().replace(SPARK + ".", "");
   }
 
-  /** The longest row that holds the class, so that fabric.ucx is not taken for fabric; or -1. */
+  /** The longest row that holds the class, so that carrier.ucx is not taken for carrier; or -1. */
   private static int row(JavaClass type) {
     String name = type.getPackageName() + ".";
     return IntStream.range(0, ORDER.size())

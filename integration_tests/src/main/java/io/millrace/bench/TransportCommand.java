@@ -7,7 +7,7 @@ import io.millrace.tools.options.Converters;
 import io.millrace.tools.options.Mistake;
 import io.millrace.tools.path.DataPath;
 import io.millrace.tools.scenario.Options;
-import io.millrace.tools.scenario.Report;
+import io.millrace.tools.scenario.ResultWriter;
 import io.millrace.tools.scenario.Rig;
 import io.millrace.tools.scenario.Scenario;
 import io.millrace.tools.servers.Jvm;
@@ -84,7 +84,7 @@ final class TransportCommand implements Callable<Integer> {
     for (PathName name : names) {
       opened.add(name.open(configuration(), options.host.address()));
     }
-    try (Report report = new Report(options.csv, names.contains(PathName.NETTY));
+    try (ResultWriter report = new ResultWriter(options.csv, names.contains(PathName.NETTY));
         OwnServers servers = new OwnServers(this::serverCommand)) {
       new Rig(options, opened, servers, report).run(scenarios);
     }

@@ -23,9 +23,6 @@ final class Application(val settings: Settings, manager: String) extends AutoClo
   DifferInternals.stopStatusListener(sc)
   sc.addSparkListener(recorder)
 
-  if (settings.conf.get(Settings.Carrier).contains("auto"))
-    CarrierChange.run(sc, settings, manager.startsWith("io.millrace"))
-
   // This shuffle also makes Spark choose its codec, before any program changes a live setting.
   private val managers = Application.managersInTasks(sc)
   require(managers == Set(manager), s"Tasks use $managers in place of $manager.")

@@ -1,6 +1,6 @@
 package io.millrace.differ
 
-import io.millrace.it.support.{Cluster, Patience}
+import io.millrace.it.support.Cluster
 import io.millrace.metrics.Counter
 import org.apache.spark.SparkContext
 
@@ -14,14 +14,4 @@ object CarrierCheck {
     val bytes = sc.parallelize(0 to 1, 2).map(_ => unwanted.map(Cluster.manager.metrics.get).sum)
     require(bytes.reduce(_ + _) == 0, "Bytes missed their carrier.")
   }
-
-  /** On an executor. */
-  def awaitTheNettyCarrier(): Unit = Patience.until("the Netty carrier has connected") {
-    Cluster.manager.metrics.get(Counter.NETTY_CARRIER_CONNECTIONS_OPENED) > 0
-  }
-
-  /** On an executor, since its start. */
-  def bothHaveCarried: Boolean =
-    Seq(Counter.RENDEZVOUS_BYTES_RECEIVED, Counter.NETTY_CARRIER_BYTES_RECEIVED)
-      .forall(Cluster.manager.metrics.get(_) > 0)
 }

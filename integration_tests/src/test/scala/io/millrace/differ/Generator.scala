@@ -31,9 +31,9 @@ final class Generator(
     else Case(settings, program, SettingsGenerator.live(dice, settings))
   }
 
-  /** Batches take turns: UCX alone, the Netty carrier alone, and both. */
+  /** Batches take turns: UCX, and the Netty carrier. */
   private def carrier(seed: Long): Conf = {
-    val name = Seq("ucx", "netty", "auto")(Math.floorMod(batchOf(seed), 3))
+    val name = Seq("ucx", "netty")(Math.floorMod(batchOf(seed), 2))
     Map(
       Settings.Carrier -> name,
       "spark.shuffle.ucx.fallback.enabled" -> s"${name != "ucx"}",

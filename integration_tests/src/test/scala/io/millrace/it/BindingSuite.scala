@@ -29,9 +29,9 @@ class BindingSuite extends SparkSuite with Eventually {
     eventually(timeout(Span(60, Seconds))) {
       val page = Monitors.served(cluster)
       assert(
-        page.text.contains("UCX is off: UCX's Java binding is not on the class path for Linux")
+        page.text.contains("not use UCX: UCX's Java binding is not on the class path for Linux")
       )
-      assert(page.html.contains("headline good") && page.html.contains("class=\"ucx-off\""))
+      assert(page.html.contains("headline good") && !page.html.contains("\"notice"))
     }
   }
 

@@ -33,7 +33,7 @@ class FeaturesSuite extends SparkSuite {
 
   private def assertFromService(run: Run[Seq[Int]], shuffle: NumberedShuffle): Unit = {
     assertRight(run.result, shuffle)
-    assertAllOverNetty(run)
+    assertAllBySparksFetcher(run)
     assert(run.mapTasks == 0 && run.counted(FALLBACKS) == 0)
   }
 

@@ -2,7 +2,7 @@ package io.millrace.it
 
 import scala.util.Properties
 
-import io.millrace.fabric.Ucx
+import io.millrace.carrier.ucx.Ucx
 import io.millrace.it.support._
 import io.millrace.it.support.Cluster.ucx
 import io.millrace.metrics.Counter
@@ -95,8 +95,14 @@ class JobsSuite extends SparkSuite {
     stopCluster()
     val summary = cluster.driverLog.filter(_.contains("Shuffle bytes read"))
     assert(summary.size == 1)
-    assert(summary.head.contains("iB over UCX, 0.0 B over Netty"))
+    assert(summary.head.contains("iB over UCX, 0.0 B over the Netty carrier, 0.0 B by"))
     assert(summary.head.endsWith("UCX transport: tcp/lo; fallbacks: none."))
+  }
+
+  test("with default settings, each job has stock Spark's answer over the Netty carrier") {
+    val cluster = fresh(Cluster.of(2, 1, Cluster.DefaultCarriers: _*))
+    Jobs.all.keys.foreach(name => assertAllOverTheNettyCarrier(runLikeStock(cluster, name)))
+    awaitFullPools(cluster)
   }
 
   private val kryo = "spark.serializer" -> "org.apache.spark.serializer.KryoSerializer"

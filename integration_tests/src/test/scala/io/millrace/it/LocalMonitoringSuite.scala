@@ -25,10 +25,10 @@ class LocalMonitoringSuite extends SparkSuite {
 
   test("a tab or a source that cannot be made, or shown, harms no job and no other page") {
     val cluster = fresh(Cluster.local(Monitors.On :+ Cluster.Stock: _*))
-    Tab.attach(null, () => sys.error("broken"), false)
+    Tab.attach(null, () => sys.error("broken"))
     MetricSource.register(null, Metric.ofDriver, () => sys.error("broken"))
     assert(warnings(cluster.driverLog).count(_.contains("Shuffles are not affected")) == 2)
-    Tab.attach(cluster.sc, () => sys.error("broken"), false)
+    Tab.attach(cluster.sc, () => sys.error("broken"))
     assert(Seq("/millrace/", "/jobs/").map(Monitors.get(cluster, _).statusCode) == Seq(500, 200))
     val shuffle = new Shuffle(cluster, Nil)
     assertRight(shuffle.readOn("driver"), shuffle)

@@ -8,7 +8,7 @@ import io.millrace.it.support.Monitors.served
 import io.millrace.metrics.Counter
 import io.millrace.metrics.Counter._
 import io.millrace.spark.metrics.Metric
-import io.millrace.spark.report.{Fallbacks, Reason, Report}
+import io.millrace.spark.report.{Fallbacks, Report}
 import io.millrace.wire.Cause
 import org.apache.spark.deploy.SparkInternals
 import org.apache.spark.deploy.SparkInternals.bytesToString
@@ -57,11 +57,11 @@ class MonitoringSuite extends SparkSuite with Eventually with CancelAfterFailure
 
   test("before any shuffle, the tab shows which executors can use UCX, and why one cannot") {
     val cluster = application()
-    eventually(assert(served(cluster).text.contains("2 serving 1 without UCX")))
+    eventually(assert(served(cluster).text.matches(".*cannot use UCX.*2 serving 1 no carrier.*")))
     val page = served(cluster)
     assert(page.text.contains("Millrace has read no shuffle blocks yet"))
     assert(page.text.contains("Executor 2 cannot use UCX: ") && page.text.contains(tag))
-    assert(Seq("0", "1", "2").map(page.row(_)(2)) == Seq("serving", "serving", "without UCX"))
+    assert(Seq("0", "1", "2").map(page.row(_)(2)) == Seq("serving", "serving", "no carrier"))
   }
 
   test("the tab tells no network from all UCX, and that from a fallback") {
@@ -70,7 +70,7 @@ class MonitoringSuite extends SparkSuite with Eventually with CancelAfterFailure
     eventually(assert(served(cluster).text.matches(".* 0% of .* Nothing had to cross the .*")))
     assertAllOverUcx(read(cluster, Seq("1"), "0"))
     eventually(assert(served(cluster).text.matches(".* 50.0% of .* That is every byte that .*")))
-    assertAllOverNetty(read(cluster, Seq("2"), "0"))
+    assertAllBySparksFetcher(read(cluster, Seq("2"), "0"))
     eventually(assert(served(cluster).text.matches(".* 33.3% of .* which carried 50.0% .*")))
   }
 
@@ -126,8 +126,9 @@ class MonitoringSuite extends SparkSuite with Eventually with CancelAfterFailure
     val odd = new Report(
       JavaMap.of(),
       JavaMap.of(),
-      JavaMap.of(new Reason(Cause.REFUSED), new Fallbacks(1, 1, s"%s\n$tag")),
-      Collections.singleton("<b>tcp/\"lo")
+      JavaMap.of(Cause.REFUSED, new Fallbacks(1, 1, s"%s\n$tag")),
+      Collections.singleton("<b>tcp/\"lo"),
+      JavaMap.of()
     )
     SparkInternals.driverClient.get.report(tag, s"$tag.host", odd)
     eventually(assert(served(cluster).row(tag).nonEmpty && served(cluster).row("0")(5) == ucx))
@@ -139,7 +140,7 @@ class MonitoringSuite extends SparkSuite with Eventually with CancelAfterFailure
     val row = page.row("0")
     assert(Set("127.0.0.1", "localhost").contains(row(1)))
     assert(row.slice(2, 4) == Seq("serving", "tcp/lo") && row(5) == ucx)
-    assert(row(9).endsWith("iB/s") && row(10).endsWith(" ms"))
+    assert(row(8).endsWith("iB/s") && row(9).endsWith(" ms"))
     assert(page.row(tag).slice(1, 4) == Seq(s"$tag.host", "starting", "<b>tcp/\"lo"))
     assert(Seq("REFUSED", "READER_WITHOUT_UCX").forall(page.row(_).last.contains(tag)))
     assert(!page.html.contains("<img src=\"x\"") && !page.html.contains("<b>tcp"))
@@ -180,25 +181,34 @@ class MonitoringSuite extends SparkSuite with Eventually with CancelAfterFailure
     stopCluster()
     val lines = cluster.driverLog.filter(_.contains("Shuffle bytes read"))
     assert(
-      lines.size == 1 && lines.head.contains(s" ${bytesToString(before + written)} over Netty")
+      lines.size == 1 && lines.head.contains(s" ${bytesToString(before + written)} by Spark's")
     )
-    assert(lines.head.contains("tcp/lo; fallbacks: 8 READER_WITHOUT_UCX ("))
-    assert(lines.head.contains(s"), 1 REFUSED (%s $tag), 9 PEER_WITHOUT_UCX (Peer 2"))
+    assert(
+      lines.head.contains(s"tcp/lo; fallbacks: 1 REFUSED (%s $tag), 9 PEER_WITHOUT_UCX (Peer 2")
+    )
+    assert(lines.head.contains("), 8 READER_WITHOUT_UCX ("))
     assert(lines.head.endsWith(")."))
   }
 
   test("where a setting of Spark's rules UCX out, the tab names it and shows all to be well") {
     val rule = Seq("spark.authenticate" -> "true", "spark.authenticate.secret" -> "for the tests")
-    val cluster = fresh(Cluster.of(2, 1, Monitors.On ++ rule :+ Cluster.WithFallback: _*))
+    val quick = Seq(Cluster.ucx("suspectAfter", "2s"), Cluster.ucx("deadAfter", "3s"))
+    val cluster = fresh(Cluster.of(2, 1, Monitors.On ++ rule ++ quick :+ Cluster.WithFallback: _*))
     assertAllOverTheNettyCarrier(read(cluster, Seq("0"), "1"))
     eventually {
       val text = served(cluster).text
       assert(text.matches(".* 100% of .* over the Netty carrier That is every byte .*"))
-      assert(text.contains("UCX is off: spark.authenticate is on"))
+      assert(text.contains("and 1 more do not use UCX: spark.authenticate is on"))
       assert(!Seq("cannot use", "trustedNetwork", "Turn it off").exists(text.contains))
       assert(
         !Seq("headline bad", "headline mixed", "\"notice").exists(served(cluster).html.contains)
       )
+      val metrics = Monitors.prometheus(cluster)
+      assert(Seq("received", "sent").forall(way => metrics(s"peak_${way}_bytes_per_second") > 0))
+      assert(metrics("executors_serving") == 2 && metrics("executors_without_ucx") == 0)
+    }
+    cluster.process("1").whileFrozen {
+      eventually(assert(Monitors.prometheus(cluster)("executors_dead") == 1))
     }
   }
 }

@@ -59,7 +59,7 @@ class SettingsSuite extends SparkSuite {
       test(s"under $key, a vendor's TLS, Spark's fetcher feeds our decoder, with no warning") {
         val cluster = fresh(Cluster.of(2, 1, key -> "true", WithFallback))
         val run = readAcross(cluster)
-        assertAllOverNetty(run)
+        assertAllBySparksFetcher(run)
         assertNoUcx(cluster, ports = 1)
         assert(run.counted(FALLBACKS) == 0 && warnings(allLogs(cluster)).isEmpty)
 

@@ -4,7 +4,6 @@ import java.net.{InetAddress, Socket}
 import java.nio.file.Files
 import java.util.spi.ToolProvider
 
-import io.millrace.connection.Carrier
 import io.millrace.it.support._
 import io.millrace.membership.Listing
 import org.apache.spark.deploy.SparkInternals
@@ -50,7 +49,10 @@ class StartSuite extends SparkSuite {
     server.whileOutOfFiles {
       server.ports.foreach(port => new Socket(InetAddress.getLoopbackAddress, port).close())
       Patience.until("the driver has heard") {
-        StartSuite.listing("0").exists(_.isInstanceOf[Listing.WithoutUcx])
+        StartSuite.listing("0").exists {
+          case ready: Listing.Ready => ready.descriptor.address.isEmpty
+          case _ => false
+        }
       }
     }
 
@@ -64,7 +66,7 @@ class StartSuite extends SparkSuite {
 object StartSuite {
   private def listing(executor: String): Option[Listing] =
     Option(SparkInternals.driverClient.orElse(null))
-      .map(_.directory(Carrier.UCX).lookup(executor).get())
+      .map(_.lookup(executor).get())
 
   /** The context waits for this constructor, while its executors already run. */
   class Killer extends SparkListener {

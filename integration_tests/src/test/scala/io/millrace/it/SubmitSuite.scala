@@ -66,7 +66,7 @@ class SubmitSuite extends AnyFunSuite {
     val output = submit(launch, "--jars", Launch.Jar, "--driver-java-options", quick).finish()
     assert(output.contains(SampleJob.Answer) && output.contains(SampleJob.HasTab))
     Seq(
-      "iB over UCX, 0.0 B over Netty",
+      "iB over UCX, 0.0 B over the Netty carrier, 0.0 B by Spark's fetcher",
       "spark.shuffle.ucx.timeout=12000 has no unit, and means 12000 milliseconds",
       "spark.millrace.memory is not a setting"
     ).foreach(text => assert(output.count(_.contains(text)) == 1, text))

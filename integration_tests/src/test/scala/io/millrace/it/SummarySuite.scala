@@ -4,7 +4,9 @@ import java.util.{Collections, Map => JavaMap}
 
 import scala.collection.mutable.ListBuffer
 
-import io.millrace.membership.Listing
+import io.millrace.config.Settings
+import io.millrace.loop.Clock
+import io.millrace.membership.Registry
 import io.millrace.metrics.Counter
 import io.millrace.spark.history.{MillraceSummary, StoredSummary, SummaryWriter}
 import io.millrace.spark.report.{Ledger, Report}
@@ -15,7 +17,7 @@ import org.scalatest.funsuite.AnyFunSuite
 /** The summaries stay a small part of any event log. */
 class SummarySuite extends AnyFunSuite {
   private final class Writing {
-    val ledger = new Ledger(_ => new Listing.NotReady, () => Report.EMPTY)
+    val ledger = new Ledger(new Registry(Settings.defaults, Clock.SYSTEM), () => Report.EMPTY)
     val written: ListBuffer[StoredSummary] = ListBuffer.empty
     private val logger = new SparkListener {
       override def onOtherEvent(event: SparkListenerEvent): Unit =
@@ -30,7 +32,8 @@ class SummarySuite extends AnyFunSuite {
       val counters = new java.util.HashMap[Counter, java.lang.Long]
       Counter.values.foreach(counters.put(_, 1000000000000L + id))
       counters.put(Counter.FALLBACKS, if (id == 7) 1L else 0L)
-      val report = new Report(counters, JavaMap.of(), JavaMap.of(), Collections.emptySet[String])
+      val report =
+        new Report(counters, JavaMap.of(), JavaMap.of(), Collections.emptySet[String], JavaMap.of())
       writing.ledger.accept(s"$id", s"host-$id", report)
     }
     writing.writer.onApplicationEnd(SparkListenerApplicationEnd(0L))

@@ -88,7 +88,7 @@ abstract class Takeover(carrier: String, carried: Counter) extends SparkSuite {
   ) {
     new Scene {
       val server = cluster.process(writer)
-      def said = warnings(cluster.log(reader)).filter(_.contains("over Netty"))
+      def said = warnings(cluster.log(reader)).filter(_.contains("by Spark's fetcher"))
       assertResumed(readWith(server.whileFrozen {
         gate.open()
         Patience.until("the reader has given up on the carrier")(said.nonEmpty)
@@ -102,7 +102,7 @@ abstract class Takeover(carrier: String, carried: Counter) extends SparkSuite {
     new Scene {
       val end = Gate(cluster)
       val job = Pinned(shuffle.rows.mapPartitions(Takeover.readAside(gate, end)), reader)
-      def said = warnings(cluster.log(reader)).count(_.contains("over Netty"))
+      def said = warnings(cluster.log(reader)).count(_.contains("by Spark's fetcher"))
       val before = said
       val result = job.countAsync()
       gate.awaitTask()

@@ -9,15 +9,27 @@ import io.millrace.it.support.Cluster.ucx
 import io.millrace.metrics.Counter.WINDOWS_COPIED
 import org.apache.spark.{HashPartitioner, SparkException, TaskKilled}
 import org.apache.spark.deploy.SparkInternals
+import org.scalatest.Assertion
 import org.apache.spark.rdd.CoGroupedRDD
 
-/** The smallest pool, under 64 task slots: no deadlock, and every window comes back. */
-class WindowsSuite extends SparkSuite {
+class WindowsSuite extends Windows(Nil) {
+  override protected def assertAllCarried(run: Run[_]): Assertion = assertAllOverUcx(run)
+}
+
+class NettyWindowsSuite extends Windows(Cluster.DefaultCarriers) {
+  override protected def assertAllCarried(run: Run[_]): Assertion =
+    assertAllOverTheNettyCarrier(run)
+}
+
+/** The least memory, under 64 task slots: no deadlock, and all of it comes back. */
+abstract class Windows(carriers: Seq[(String, String)]) extends SparkSuite {
   import WindowsSuite._
 
   private val shared = new Shared(
-    Cluster.of(2, Slots, ucx("memory", "2m"), ucx("windowSize", "128k"), ucx("timeout", "60s"))
+    Cluster.of(2, Slots, carriers ++ Tight: _*)
   )
+
+  protected def assertAllCarried(run: Run[_]): Assertion
 
   private class Scene {
     val cluster: Cluster = shared()
@@ -29,8 +41,8 @@ class WindowsSuite extends SparkSuite {
       val shuffle = new Shuffle(cluster, Seq(writer), 1, Slots, rowsPerBlock = 300).write()
       val run = cluster.observe(Pinned(zipTogether(shuffle), reader).collect().sorted.toSeq)
       assertRight(run.result, shuffle)
-      assertAllOverUcx(run)
-      assert(run.counted(WINDOWS_COPIED) > 0, "the pool was never short")
+      assertAllCarried(run)
+      assert(carriers.nonEmpty || run.counted(WINDOWS_COPIED) > 0, "the pool was never short")
       awaitFullPools(cluster)
     }
   }
@@ -39,7 +51,7 @@ class WindowsSuite extends SparkSuite {
     new Scene {
       val run = cluster.observe(Pinned(wideCogroup(cluster, writer), reader).collect().toMap)
       assert(run.result == (0 until 640).map(key => key -> (0 until 16).map(_ + key)).toMap)
-      assertAllOverUcx(run)
+      assertAllCarried(run)
       awaitFullPools(cluster)
     }
   }
@@ -115,6 +127,7 @@ class WindowsSuite extends SparkSuite {
 
 private object WindowsSuite {
   val Slots = 64
+  val Tight = Seq(ucx("memory", "2m"), ucx("windowSize", "128k"), ucx("timeout", "60s"))
 
   /** It lives in the reading executor. */
   private val allInside = new CountDownLatch(Slots)

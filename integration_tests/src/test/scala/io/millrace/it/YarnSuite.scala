@@ -47,7 +47,7 @@ class YarnSuite extends AnyFunSuite with BeforeAndAfterAll {
       assert(Files.readString(directory.resolve("seen")) == ServiceJob.Right)
       val log = Cluster.logLines(directory.resolve("driver.log"))
       val summary = log.filter(_.contains("Shuffle bytes read")).mkString
-      assert(summary.matches(".*iB over UCX, [^,]*iB over Netty, .*tcp/lo; fallbacks: none."))
+      assert(summary.matches(".*iB over UCX, .*iB by Spark's fetcher, .*tcp/lo; fallbacks: none."))
       assert(!log.exists(_.matches(".* (WARN|ERROR) io.millrace.*")), directory)
     }
   }

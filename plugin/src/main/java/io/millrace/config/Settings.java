@@ -51,7 +51,7 @@ public final class Settings {
           "carrier",
           ValueType.oneOf("auto", "ucx", "netty"),
           "auto",
-          "Forces one [carrier](spark.md#carriers), and leaves the other off. What it cannot bring goes to Spark's fetcher.");
+          "With `auto`, two executors use UCX if both have RDMA, and otherwise the Netty [carrier](spark.md#carriers). Another value forces that carrier and leaves the other off; `ucx` also runs over TCP.");
   public static final Setting<String> HOME =
       row(
           "home",
@@ -64,22 +64,22 @@ public final class Settings {
           "devices",
           ValueType.NAMES,
           "",
-          "The network devices for UCX, such as `eth0` or `mlx5_0:1`. If empty, `UCX_NET_DEVICES`,"
-              + " or else the interface of the executor's own address plus any RDMA devices.");
+          "The network devices for UCX, such as `mlx5_0:1` or `eth0`. To name an interface is to [ask for UCX"
+              + " over TCP](spark.md#carriers). If empty, the RDMA ports, and where UCX is asked for, the interface of the executor's own address.");
   public static final Setting<String> PORT_RANGE =
       row(
           "portRange",
           ValueType.PORT_RANGE,
           "",
-          "The TCP ports that the carriers may listen on. An executor needs three, and up to ten while it"
+          "The TCP ports that the carriers may listen on. The Netty carrier needs one. UCX over TCP needs two, and up to nine while it"
               + " reconnects; allow 16 for each executor on a host. If empty, any free port.");
   public static final Setting<Boolean> SHARED_MEMORY =
       row(
           "sharedMemory",
           ValueType.FLAG,
           "false",
-          "Use shared memory between executors of one host, user and container. Other pairs use"
-              + " the network, as does a pair whose shared memory has failed once.");
+          "Use UCX, with shared memory between executors of one host, user and container. Other pairs use"
+              + " it over the network, as does a pair whose shared memory has failed once.");
   public static final Setting<Boolean> FORCE_RENDEZVOUS =
       row(
           "forceRendezvous",
@@ -118,7 +118,7 @@ public final class Settings {
           "memory",
           ValueType.size("2m", "1g"),
           "64m",
-          "An executor's off-heap windows, whatever the number of peers and blocks. Netty's [buffers](architecture.md#memory) come on top. At least"
+          "An executor's [memory](architecture.md#memory) for serving and fetching, whatever the number of peers and blocks. At least"
               + " "
               + MIN_WINDOWS
               + " times `windowSize`.");
@@ -127,19 +127,15 @@ public final class Settings {
           "windowSize",
           ValueType.size("128k", "16m"),
           "1m",
-          "The bytes that move in one rendezvous. It must be the same on all executors.");
+          "The bytes that are packed into one reply. It must be the same on all executors.");
   public static final Setting<Long> WINDOWS_IN_FLIGHT =
       row(
           "windowsInFlight",
           ValueType.count(1, 8),
           "8",
-          "How many windows one fetch may be ahead of its reader. Over the Netty carrier it is three times as many, while half of all are free.");
+          "How many windows one fetch may be ahead of its reader. It gets fewer while many others run.");
   public static final Setting<Long> IO_THREADS =
-      row(
-          "ioThreads",
-          ValueType.count(1, 64),
-          "4",
-          "The threads that read files into windows, and help with slow look-ups.");
+      row("ioThreads", ValueType.count(1, 64), "4", "The threads that read files into windows.");
   public static final Setting<Long> MAX_OPEN_FILES =
       row(
           "maxOpenFiles",
@@ -159,7 +155,7 @@ public final class Settings {
           "timeout",
           ValueType.time("500ms", "1h"),
           "12s",
-          "How long a peer may stay silent, or not yet be ready, before a carrier gives up on it.");
+          "How long a peer may stay silent, or not yet be ready, before a carrier gives up on it. A peer that is only [busy](failures.md#a-busy-server) is waited for as long as Spark would wait.");
   public static final Setting<Duration> SUSPECT_AFTER =
       row(
           "suspectAfter",
@@ -172,7 +168,7 @@ public final class Settings {
           "deadAfter",
           ValueType.time("200ms", "1h"),
           "9s",
-          "An executor without a heartbeat for this long is dead to UCX, until its next one. It"
+          "An executor without a heartbeat for this long is dead to the carriers, until its next one. It"
               + " must be longer than `suspectAfter`.");
   public static final Setting<Duration> IDLE_TIMEOUT =
       row(

@@ -1,25 +1,19 @@
 package io.millrace.fetch;
 
-import static java.util.Objects.requireNonNull;
-
-import io.millrace.connection.Carrier;
-import io.millrace.connection.Connection;
-import io.millrace.connection.ConnectionManager;
+import io.millrace.carrier.Connection;
+import io.millrace.carrier.Connections;
 import io.millrace.metrics.Counter;
 import io.millrace.metrics.Metrics;
 import io.millrace.wire.Cause;
 import io.millrace.wire.Message.Failure;
-import java.util.EnumMap;
 import java.util.EnumSet;
-import java.util.Map;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rule that gives each request of one fetch its carrier. UCX comes first. Where it runs over
- * TCP, large blocks take the Netty carrier, which copies them less often. A carrier that fails
- * leaves the rest of the fetch to the other.
+ * The carrier of one fetch: the first that both peers have, and the other once that one has failed.
  */
 final class CarrierChoice {
   /** These lie with the block or the peer, so the other carrier would meet them too. */
@@ -28,16 +22,18 @@ final class CarrierChoice {
           Cause.BLOCK_MISSING,
           Cause.BLOCK_UNREADABLE,
           Cause.PEER_DEPARTED,
+          Cause.PEER_NOT_READY,
           Cause.PEER_DEAD,
           Cause.CANCELLED);
 
-  private final Map<Carrier, ConnectionManager> left;
+  private final List<Connections> carriers;
   private final String peer;
   private final Metrics metrics;
+  private int current;
   private volatile @Nullable Failure changedAfter;
 
-  CarrierChoice(Map<Carrier, ConnectionManager> carriers, String peer, Metrics metrics) {
-    this.left = new EnumMap<>(carriers);
+  CarrierChoice(List<Connections> carriers, String peer, Metrics metrics) {
+    this.carriers = carriers;
     this.peer = peer;
     this.metrics = metrics;
   }
@@ -46,27 +42,18 @@ final class CarrierChoice {
     return peer;
   }
 
-  /** The connection for a window that starts in a block of this length. */
-  Connection forBlockOf(long length) {
-    Connection first = left.values().iterator().next().connectionTo(peer);
-    if (length >= Carrier.CHANGEOVER_BYTES && left.size() > 1 && first.isUcxOverTcp()) {
-      Connection netty = requireNonNull(left.get(Carrier.NETTY)).connectionTo(peer);
-      Failure failure = netty.failure();
-      if (failure != null) {
-        goesOnWithout(Carrier.NETTY, failure);
-      }
-      // Nobody waits for it to connect: a firewall may stand before its port.
-      return netty.isOpen() ? netty : first;
-    }
-    return first;
+  Connection connection() {
+    return carriers.get(current).connectionTo(peer);
   }
 
-  /** Whether the fetch goes on after this failure, without that carrier. */
-  boolean goesOnWithout(Carrier failed, Failure why) {
-    if (FINAL.contains(why.cause()) || left.keySet().equals(Set.of(failed))) {
+  /** Whether the fetch goes on after this failure, on the other carrier. */
+  boolean changesAfter(Failure why) {
+    if (FINAL.contains(why.cause()) || current == carriers.size() - 1) {
       return false;
     }
-    if (left.remove(failed) != null) {
+    current++;
+    // To lack a carrier is no failure of it.
+    if (why.cause() != Cause.PEER_WITHOUT_UCX) {
       changedAfter = why;
       metrics.increment(Counter.CARRIER_CHANGES);
     }

@@ -2,7 +2,7 @@ package io.millrace.fetch;
 
 import io.millrace.api.Internal;
 import io.millrace.api.PublicApi;
-import io.millrace.connection.Carrier;
+import io.millrace.carrier.CarrierKind;
 import io.millrace.memory.Payload;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -22,7 +22,7 @@ public final class Chunk implements Outcome {
 
   private final WindowPlanner.Span span;
   private final Payload payload;
-  private final Carrier carrier;
+  private final CarrierKind carrier;
 
   /** This chunk is the first of these buffers. Only the Netty carrier's windows have several. */
   private final List<ByteBuffer> pieces;
@@ -36,14 +36,14 @@ public final class Chunk implements Outcome {
   private final int after;
 
   /** The first chunk of a window. It owns the payload. */
-  Chunk(WindowPlanner.Span span, Payload payload, Carrier carrier) {
+  Chunk(WindowPlanner.Span span, Payload payload, CarrierKind carrier) {
     this(span, payload, carrier, payload.pieces(), 0, 0);
   }
 
   private Chunk(
       WindowPlanner.Span span,
       Payload payload,
-      Carrier carrier,
+      CarrierKind carrier,
       List<ByteBuffer> pieces,
       int firstSlice,
       int before) {
@@ -83,7 +83,7 @@ public final class Chunk implements Outcome {
   }
 
   @Internal
-  public Carrier carrier() {
+  public CarrierKind carrier() {
     return carrier;
   }
 

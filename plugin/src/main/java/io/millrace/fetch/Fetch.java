@@ -27,15 +27,24 @@ public final class Fetch implements AutoCloseable {
   private final FetchTask task;
   private final BlockingQueue<Outcome> outcomes;
   private volatile boolean cancelled;
-  private boolean wanted;
+  private boolean readsAhead;
   private @Nullable Chunk current;
   private @Nullable Outcome end;
 
-  Fetch(Executor loop, FetchTask task, BlockingQueue<Outcome> outcomes, boolean wanted) {
+  Fetch(Executor loop, FetchTask task) {
     this.loop = loop;
     this.task = task;
-    this.outcomes = outcomes;
-    this.wanted = wanted;
+    this.outcomes = task.outcomes();
+  }
+
+  /** Makes a prefetch go on beyond its first window, as the first poll would. */
+  @Internal
+  public Fetch readAhead() {
+    if (!readsAhead) {
+      readsAhead = true;
+      loop.execute(task::readAhead);
+    }
+    return this;
   }
 
   /** Gives back the chunk before, and returns what there is now. */
@@ -92,9 +101,8 @@ public final class Fetch implements AutoCloseable {
     if (end == null && cancelled) {
       end = CANCELLED;
     }
-    if (end == null && !wanted) {
-      wanted = true;
-      loop.execute(task::want);
+    if (end == null) {
+      readAhead();
     }
     return end;
   }

@@ -2,12 +2,11 @@ package io.millrace.fetch;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.config.Settings;
-import io.millrace.connection.Connection;
-import io.millrace.connection.LaneType;
-import io.millrace.connection.LoopContext;
-import io.millrace.connection.PendingRequest;
-import io.millrace.connection.Reply;
+import io.millrace.carrier.Connection;
+import io.millrace.carrier.LaneType;
+import io.millrace.carrier.LoopContext;
+import io.millrace.carrier.PendingRequest;
+import io.millrace.carrier.Reply;
 import io.millrace.log.Loggers;
 import io.millrace.memory.Payload;
 import io.millrace.metrics.Counter;
@@ -17,85 +16,74 @@ import io.millrace.wire.Extent;
 import io.millrace.wire.Limits;
 import io.millrace.wire.Message;
 import io.millrace.wire.Message.Failure;
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import java.util.concurrent.BlockingQueue;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
-/**
- * The loop's side of one fetch. It asks for as much as its lanes, its reader and the pool allow.
- */
+/** The loop's side of one fetch. It asks for as much as its lanes and the flow control allow. */
 final class FetchTask {
   private static final Logger LOG = Loggers.of(FetchTask.class);
   private static final int FEW_BLOCKS = 32;
-  private static final Failure NO_WINDOW =
-      new Failure(
-          Cause.TIMED_OUT,
-          "no window is free to fetch into, since slow or dead peers hold them all; raise %s"
-              .formatted(Settings.MEMORY.key()));
-
-  /**
-   * A request that is under way.
-   *
-   * @param first the position of its first block in the fetch
-   * @param place where its window goes, if it has one
-   * @param at when it was made
-   */
-  private record Ask(int first, Delivery.@Nullable Place place, long at) {}
 
   private final LoopContext context;
   private final CarrierChoice carriers;
-  private final FetchWindows windows;
   private final List<BlockId> blocks;
-  private final long likelyBlockLength;
-  private final Throttle throttle;
+  private final long estimate;
+  private final int windowSize;
+  private final FlowControl.Account account;
   private final WindowPlanner planner;
-  private final Delivery delivery;
+  private final ReorderBuffer delivery;
   private final Consumer<FetchTask> onEnd;
-  private final Set<PendingRequest> requests = new LinkedHashSet<>();
-  // One object, so that a lane or the pool queues this fetch once.
-  private final Runnable retry = this::tryToAdvance;
+  private final List<PendingRequest> requests = new ArrayList<>();
+  // One object, so that a lane queues this fetch once.
+  private final Runnable retry = this::resume;
   private @Nullable Long incarnation;
   private int asked;
+  private boolean isRead;
   private boolean ended;
 
   FetchTask(
       LoopContext context,
       CarrierChoice carriers,
-      FetchWindows windows,
       List<BlockId> blocks,
-      Appetite appetite,
-      Delivery delivery,
+      long estimate,
+      FlowControl flow,
+      long mostAhead,
       Consumer<FetchTask> onEnd) {
     this.context = context;
     this.carriers = carriers;
-    this.windows = windows;
-    this.likelyBlockLength = appetite.estimate() / Math.max(1, blocks.size());
     this.blocks = blocks;
-    this.throttle = new Throttle(appetite, windows, delivery);
+    this.estimate = estimate;
+    this.windowSize = flow.windowSize();
+    this.account = flow.new Account(mostAhead);
     this.planner = new WindowPlanner(blocks.size());
-    this.delivery = delivery;
+    this.delivery = new ReorderBuffer(account);
     this.onEnd = onEnd;
   }
 
-  /** Asks for what it can. Until the fetch is wanted, that is the first window only. */
-  void resume() {
-    retry.run();
+  /** For any thread. */
+  BlockingQueue<Outcome> outcomes() {
+    return delivery.outcomes();
   }
 
-  /** Goes at full speed. */
-  void want() {
-    throttle.open(context.settings().get(Settings.WINDOWS_IN_FLIGHT).intValue());
-    retry.run();
+  /** Asks for what it may. Until {@link #readAhead}, that is the first window. */
+  void resume() {
+    guard(this::advance);
+  }
+
+  /** Asks for the rest too. */
+  void readAhead() {
+    isRead = true;
+    resume();
   }
 
   void onConsumed(Chunk chunk) {
-    throttle.onConsumed(chunk.span().bytes());
     delivery.giveBack(chunk);
-    retry.run();
+    resume();
   }
 
   /** For any thread. */
@@ -117,66 +105,58 @@ final class FetchTask {
     end(new Outcome.Failed(failure.cause(), block, failure.reason()));
   }
 
-  private void tryToAdvance() {
-    guard(this::advance);
-  }
-
   private void advance() {
     if (asked > 0 && planner.isFinished() && !delivery.isWaitingForChunks()) {
       end(new Outcome.Done());
     }
-    while (!ended && (asked == 0 || wantsMetadata() || wantsWindow())) {
-      Connection connection =
-          carriers.forBlockOf(planner.canPlan() ? planner.nextBlockLength() : likelyBlockLength);
+    while (!ended && (asked == 0 || wantsMetadata() || wantsSlices())) {
+      Connection connection = carriers.connection();
       Failure failure = connection.failure();
-      if (failure == null) {
-        if (!askOnce(connection)) {
-          return;
-        }
-      } else if (!carriers.goesOnWithout(connection.carrier(), failure)) {
-        fail(failure, 0);
+      if (failure != null) {
+        onFailure(failure, 0);
+      } else if (!askOnce(connection)) {
+        return;
       }
     }
   }
 
   private boolean wantsMetadata() {
-    // A frugal fetch must know the lengths first, since a first window would come full.
-    return throttle.isOpen() && (asked > 0 || throttle.isFrugal()) && asked < blocks.size();
+    return isRead && asked > 0 && asked < blocks.size();
   }
 
-  private boolean wantsWindow() {
-    return planner.canPlan() && throttle.allowsAWindow();
+  private boolean wantsSlices() {
+    return isRead && planner.canPlan() && account.credit(windowSize, true) > 0;
   }
 
-  /** Makes one request. If it cannot, something will run {@link #retry} later. */
+  /** Makes one request. If it cannot, a lane, a reply or the reader makes it try again. */
   private boolean askOnce(Connection connection) {
     if (wantsMetadata() && hasRoom(connection, LaneType.METADATA)) {
-      askMetadata(connection, null);
+      askMetadata(connection, 0);
       return true;
     }
-    boolean opening = asked == 0 && !wantsMetadata();
-    boolean wanted = opening || (wantsWindow() && !throttle.waitsForRoom(connection));
-    if (!wanted || !hasRoom(connection, LaneType.TRANSFER)) {
+    int bytes =
+        asked == 0 || wantsSlices() ? account.credit(largestRequest(connection), isRead) : 0;
+    if (bytes == 0 || !hasRoom(connection, LaneType.TRANSFER)) {
       return false;
     }
     if (blocks.isEmpty()) {
       end(new Outcome.Done());
-      return false;
-    }
-    if (windows.isStuck() && delivery.ahead() == 0) {
-      fail(connection.attribute(NO_WINDOW), 0);
-      return false;
-    }
-    FetchWindows.Grant grant = windows.acquire(delivery.ahead() > 0, retry);
-    if (grant == null) {
-      return false;
-    }
-    if (opening) {
-      askMetadata(connection, grant);
+    } else if (asked == 0) {
+      askMetadata(connection, bytes);
     } else {
-      askSlices(connection, grant);
+      askSlices(connection, bytes);
     }
     return true;
+  }
+
+  private int largestRequest(Connection connection) {
+    if (asked > 0) {
+      return windowSize * (connection.carrier().sendsFiles() ? Limits.FILE_WINDOWS : 1);
+    }
+    // With room for an estimate that is too low, since the rest would take a second round trip.
+    return estimate == 0
+        ? windowSize
+        : (int) Math.min(windowSize, 2 * estimate + FlowControl.earned(0));
   }
 
   private boolean hasRoom(Connection connection, LaneType lane) {
@@ -191,18 +171,16 @@ final class FetchTask {
     return !ended;
   }
 
-  /** With a window, the first bytes come too, so that a small fetch takes one round trip. */
-  private void askMetadata(Connection connection, FetchWindows.@Nullable Grant grant) {
+  /** With the first lengths come the first bytes, so that a small fetch takes one round trip. */
+  private void askMetadata(Connection connection, int firstBytes) {
     int first = asked;
     asked = Math.min(blocks.size(), first + blocksToDescribe());
     incarnation = connection.incarnation();
-    Message.Request request =
-        new Message.MetadataRequest(blocks.subList(first, asked), grant != null);
     submit(
         connection,
-        request,
-        new Ask(first, grant == null ? null : delivery.reserve(null), context.now()),
-        grant);
+        new Message.MetadataRequest(blocks.subList(first, asked), firstBytes),
+        first,
+        firstBytes == 0 ? null : delivery.reserve(null, firstBytes));
   }
 
   /**
@@ -210,66 +188,59 @@ final class FetchTask {
    * further request makes it four times as many.
    */
   private int blocksToDescribe() {
-    return likelyBlockLength < Limits.FILE_SLICE_BYTES
+    return estimate / blocks.size() < Limits.FILE_SLICE_BYTES
         ? Limits.BLOCKS
         : Math.min(Limits.BLOCKS, Math.max(FEW_BLOCKS, 3 * asked));
   }
 
-  private void askSlices(Connection connection, FetchWindows.Grant grant) {
-    WindowPlanner.Span span =
-        planner.next(throttle.windowBytes(), throttle.windowsAtOnce(connection));
-    windows.widen(grant, span.windows());
-    Delivery.Place place = delivery.reserve(span);
-    if (span.bytes() == 0) {
+  private void askSlices(Connection connection, int bytes) {
+    WindowPlanner.Span span = planner.next(bytes, windowSize);
+    ReorderBuffer.Place place = delivery.reserve(span, span.bytes());
+    if (span.bytes() > 0) {
+      submit(connection, span.request(blocks), span.firstBlock(), place);
+    } else {
       // Only empty blocks: there is nothing to ask for.
-      delivery.fill(place, new Chunk(span, new Payload(List.of(), () -> {}), connection.carrier()));
-      grant.window().release();
+      delivery.fill(
+          place, new Chunk(span, new Payload(List.of(), () -> {}), connection.carrier().kind()));
       context.loop().execute(retry);
-      return;
     }
-    submit(
-        connection, span.request(blocks), new Ask(span.firstBlock(), place, context.now()), grant);
   }
 
+  /** {@code first} is the position in the fetch of the request's first block. */
   private void submit(
-      Connection connection, Message.Request request, Ask ask, FetchWindows.@Nullable Grant grant) {
-    throttle.onRequest(connection.carrier());
+      Connection connection,
+      Message.Request request,
+      int first,
+      ReorderBuffer.@Nullable Place place) {
     requests.removeIf(PendingRequest::isSettled);
     requests.add(
-        connection.submit(
-            request,
-            grant == null ? null : grant.window(),
-            reply -> guard(() -> onReply(connection, ask, grant, reply))));
+        connection.submit(request, reply -> guard(() -> onReply(connection, first, place, reply))));
   }
 
   private void onReply(
-      Connection connection, Ask ask, FetchWindows.@Nullable Grant grant, Reply reply) {
-    throttle.onReply(context.now() - ask.at() > context.timeout() / 16);
+      Connection connection, int first, ReorderBuffer.@Nullable Place place, Reply reply) {
     if (reply instanceof Reply.Metadata metadata) {
-      learn(connection, ask.first(), metadata.response());
+      learn(connection, first, metadata.response());
     } else if (reply instanceof Reply.Data data) {
       if (data.lead() != null) {
-        learn(connection, ask.first(), data.lead());
+        learn(connection, first, data.lead());
       }
-      deliver(connection, ask, data.payload(), requireNonNull(grant));
+      deliver(connection, requireNonNull(place), data.payload());
     } else if (reply instanceof Reply.Failed failed) {
-      if (carriers.goesOnWithout(connection.carrier(), failed.failure())) {
-        startOver();
-      } else {
-        fail(failed.failure(), ask.first());
-      }
+      onFailure(failed.failure(), first);
     }
     advance();
   }
 
-  /** Forgets all that the reader cannot see yet, for the other carrier to bring. */
-  private void startOver() {
-    delivery.awaited().ifPresent(planner::rewindTo);
-    asked = planner.forgetUnplannable();
-    List<Chunk> early = delivery.forgetPlaces();
-    // Last, since a window that comes free may wake this fetch.
-    List.copyOf(requests).forEach(PendingRequest::revoke);
-    early.forEach(Chunk::release);
+  /** The other carrier, if there is one, brings all that the reader cannot see yet. */
+  private void onFailure(Failure failure, int first) {
+    if (carriers.changesAfter(failure)) {
+      delivery.awaited().ifPresent(planner::rewindTo);
+      asked = planner.forgetUnplannable();
+      revokeAll();
+    } else {
+      fail(failure, first);
+    }
   }
 
   private void learn(Connection connection, int first, Message.MetadataResponse response) {
@@ -284,24 +255,29 @@ final class FetchTask {
     planner.learn(first, extents);
   }
 
-  private void deliver(Connection connection, Ask ask, Payload payload, FetchWindows.Grant grant) {
+  private void deliver(Connection connection, ReorderBuffer.Place place, Payload payload) {
     if (ended) {
       payload.release();
       return;
     }
-    Delivery.Place place = requireNonNull(ask.place());
-    WindowPlanner.Span span = place.span != null ? place.span : planner.next(payload.size());
-    Chunk chunk = new Chunk(span, windows.keepable(payload, grant), connection.carrier());
-    delivery.fill(place, chunk);
+    WindowPlanner.Span span =
+        place.span != null ? place.span : planner.next(payload.size(), payload.size());
+    delivery.fill(place, new Chunk(span, payload, connection.carrier().kind()));
   }
 
+  /** Chunks that the reader can already see stay there for it. */
   private void end(Outcome last) {
     if (!ended) {
       ended = true;
-      delivery.end(last);
-      requests.forEach(PendingRequest::revoke);
+      outcomes().add(last);
+      revokeAll();
       onEnd.accept(this);
     }
+  }
+
+  private void revokeAll() {
+    requests.forEach(PendingRequest::revoke);
+    delivery.forgetPlaces();
   }
 
   private void guard(Runnable step) {

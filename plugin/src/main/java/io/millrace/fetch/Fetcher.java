@@ -1,58 +1,69 @@
 package io.millrace.fetch;
 
-import io.millrace.connection.Carrier;
-import io.millrace.connection.ConnectionManager;
-import io.millrace.connection.LoopContext;
+import io.millrace.carrier.Connections;
+import io.millrace.carrier.LoopContext;
+import io.millrace.carrier.PeerState;
+import io.millrace.config.Settings;
 import io.millrace.wire.BlockId;
 import io.millrace.wire.Cause;
 import io.millrace.wire.Message.Failure;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
 
 /** Starts fetches, and ends those that are left when the transport closes. */
 public final class Fetcher {
   private static final Failure CLOSED = new Failure(Cause.CANCELLED, "The transport was closed.");
 
   private final LoopContext context;
-  private final Map<Carrier, ConnectionManager> carriers;
-  private final FetchWindows windows;
+  private final List<Connections> carriers;
+  private final FlowControl flow;
   private final Set<FetchTask> running = new LinkedHashSet<>();
   private boolean closed;
 
-  /** For the loop. */
-  public Fetcher(LoopContext context, Map<Carrier, ConnectionManager> carriers) {
+  /** For the loop. All fetches together have a {@code budget} of bytes. */
+  public Fetcher(LoopContext context, List<Connections> carriers, int windowSize, long budget) {
     this.context = context;
     this.carriers = carriers;
-    this.windows = new FetchWindows(context);
-    context.onEachTick(this::checkWindows);
+    this.flow = new FlowControl(windowSize, budget);
   }
 
-  /** For any thread. */
-  public Fetch submit(String peer, List<BlockId> blocks, Appetite appetite) {
-    boolean wanted = appetite.pace() != Pace.PREFETCH;
-    BlockingQueue<Outcome> outcomes = new LinkedBlockingQueue<>();
+  /**
+   * For any thread.
+   *
+   * @param estimate a guess at the blocks' bytes, or 0
+   * @param mostAhead the most that may wait for the reader, if that is less than the settings allow
+   */
+  public Fetch prefetch(String peer, List<BlockId> blocks, long estimate, long mostAhead) {
+    long allowed = context.settings().get(Settings.WINDOWS_IN_FLIGHT) * flow.windowSize();
     FetchTask task =
         new FetchTask(
             context,
             new CarrierChoice(carriers, peer, context.metrics()),
-            windows,
             List.copyOf(blocks),
-            appetite,
-            new Delivery(outcomes),
-            running::remove);
+            estimate,
+            flow,
+            Math.min(allowed, mostAhead),
+            ended -> context.loop().execute(() -> running.remove(ended)));
     // Under the lock, so that the loop sees this fetch before it closes, or not at all.
     synchronized (this) {
       if (closed) {
-        outcomes.add(new Outcome.Failed(CLOSED.cause(), -1, CLOSED.reason()));
+        task.fail(CLOSED, 0); // The loop has not seen it.
       } else {
-        context.loop().execute(() -> start(task, wanted));
+        context.loop().execute(() -> start(task));
       }
     }
-    return new Fetch(context.loop(), task, outcomes, wanted);
+    return new Fetch(context.loop(), task);
+  }
+
+  /** For the loop: what was asked for or waits for its reader, in whole windows. */
+  public int windowsHeld() {
+    return (int) ((flow.held() + flow.windowSize() - 1) / flow.windowSize());
+  }
+
+  /** For the loop. */
+  public List<PeerState> state() {
+    return carriers.stream().flatMap(each -> each.state().stream()).toList();
   }
 
   /** For any thread. */
@@ -64,23 +75,12 @@ public final class Fetcher {
             () -> {
               List.copyOf(running).forEach(task -> task.fail(CLOSED, 0));
               Failure why = new Failure(Cause.CANCELLED, "the reader is closing");
-              carriers.values().forEach(connections -> connections.closeAll(why));
+              carriers.forEach(connections -> connections.closeAll(why));
             });
   }
 
-  /** Those that wait for a window would never be woken. */
-  private void checkWindows() {
-    if (windows.isStuck()) {
-      List.copyOf(running).forEach(FetchTask::resume);
-    }
-  }
-
-  private void start(FetchTask task, boolean wanted) {
+  private void start(FetchTask task) {
     running.add(task);
-    if (wanted) {
-      task.want();
-    } else {
-      task.resume();
-    }
+    task.resume();
   }
 }

@@ -30,7 +30,6 @@ final class WindowPlanner {
     private int sliceCount;
     private int lastLength;
     private int bytes;
-    private int windows = 1;
 
     int firstBlock() {
       return firstBlock;
@@ -42,11 +41,6 @@ final class WindowPlanner {
 
     int bytes() {
       return bytes;
-    }
-
-    /** How many windows it counts as. */
-    int windows() {
-      return windows;
     }
 
     Chunk.Slice slice(int index) {
@@ -91,31 +85,24 @@ final class WindowPlanner {
     return block < known;
   }
 
-  /** The length of the block in which the next window starts, once it can be planned. */
-  long nextBlockLength() {
-    return lengths[block];
-  }
-
   boolean isFinished() {
     return block == lengths.length;
   }
 
-  /** Plans the next window, as full as the known lengths allow. */
-  Span next(int capacity) {
-    return next(capacity, 1);
-  }
-
-  /** The same, with room for up to so many windows' worth of slices that need no packing. */
-  Span next(int capacity, int windows) {
+  /**
+   * Plans the next request, as full as the known lengths allow. It has up to {@code bytes}, and the
+   * slices that are too small to leave from their files fit in one {@code window}.
+   */
+  Span next(int bytes, int window) {
     Span span = new Span();
     int packed = 0;
     int files = 0;
     while (canPlan() && span.sliceCount < Limits.BLOCKS) {
       long left = lengths[block] - offset;
-      int room = capacity * (files < MOST_FILES ? windows : 1) - span.bytes;
+      int room = (files < MOST_FILES ? bytes : Math.min(bytes, window)) - span.bytes;
       int taken = (int) Math.min(left, Math.max(0, room));
       if (taken < Limits.FILE_SLICE_BYTES) {
-        taken = Math.min(taken, capacity - packed);
+        taken = Math.min(taken, window - packed);
         packed += taken;
       } else {
         files++;
@@ -134,7 +121,6 @@ final class WindowPlanner {
         break;
       }
     }
-    span.windows += span.bytes > capacity ? (span.bytes - 1) / capacity : 0;
     return span;
   }
 

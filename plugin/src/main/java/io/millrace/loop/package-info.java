@@ -1,6 +1,6 @@
 /**
- * A thread that owns UCX workers and the state of their connections: its task queue, timers and
- * clock. Other threads talk to it by queue. It never touches disk or runs user code.
+ * Loops, which run the tasks of one side of a transport one at a time, with timers and an injected
+ * clock. Other threads talk to a loop by queue. Its tasks never touch disk or run user code.
  */
 @NullMarked
 package io.millrace.loop;

@@ -9,6 +9,7 @@ import com.typesafe.config.ConfigSyntax;
 import com.typesafe.config.ConfigValueFactory;
 import io.millrace.api.Internal;
 import io.millrace.api.PublicApi;
+import io.millrace.config.Settings;
 import io.millrace.wire.Bytes;
 import io.millrace.wire.Digest;
 import io.millrace.wire.Limits;
@@ -22,9 +23,10 @@ import java.util.TreeMap;
  * What a peer publishes so that others can reach it.
  *
  * @param name the peer's name; in Spark, the executor id
- * @param host where it runs, for messages to users
+ * @param host where it runs
  * @param incarnation a random number, new for each start
- * @param address its UCX worker address, in Base64
+ * @param address its UCX worker address, in Base64; empty if it has no UCX
+ * @param nettyPort where its Netty carrier listens on {@code host}; 0 if it has none
  */
 @PublicApi
 public record Descriptor(
@@ -33,13 +35,14 @@ public record Descriptor(
     long incarnation,
     int protocolVersion,
     String address,
-    Digest digest) {
+    Digest digest,
+    int nettyPort) {
 
   public Descriptor {
     int bytes = Base64.getDecoder().decode(address).length;
-    if (bytes == 0 || bytes > Limits.ADDRESS_BYTES) {
+    if (bytes > Limits.ADDRESS_BYTES) {
       throw new IllegalArgumentException(
-          "The UCX address of %s has %d bytes, and must have from 1 to %d; use fewer devices."
+          "The UCX address of %s has %d bytes, and may have %d; use fewer devices."
               .formatted(name, bytes, Limits.ADDRESS_BYTES));
     }
   }
@@ -62,7 +65,8 @@ public record Descriptor(
           Long.parseLong(json.getString("incarnation")),
           json.getInt("protocolVersion"),
           json.getString("address"),
-          new Digest(digest));
+          new Digest(digest),
+          json.hasPath("nettyPort") ? json.getInt("nettyPort") : 0);
     } catch (ConfigException e) {
       // The parser's message starts with a place in the text, which is always its one line.
       throw new IllegalArgumentException(
@@ -71,7 +75,7 @@ public record Descriptor(
     }
   }
 
-  /** One line of JSON, for a peer list or for Spark's RPC. */
+  /** One line of JSON, for a peer list. */
   public String toJson() {
     return ConfigValueFactory.fromMap(
             Map.of(
@@ -87,8 +91,16 @@ public record Descriptor(
                 "address",
                 address,
                 "digest",
-                digest.entries()))
+                digest.entries(),
+                "nettyPort",
+                nettyPort))
         .render(ConfigRenderOptions.concise());
+  }
+
+  @Internal
+  public Descriptor withoutUcx() {
+    Digest shared = digest.only(Settings.WINDOW_SIZE.key());
+    return new Descriptor(name, host, incarnation, protocolVersion, "", shared, nettyPort);
   }
 
   @Internal

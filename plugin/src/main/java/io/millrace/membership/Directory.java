@@ -9,6 +9,7 @@ public interface Directory {
 
   /**
    * Publishes a peer as {@link Phase#STARTING}, in place of any earlier incarnation of that name.
+   * An incarnation that publishes again keeps its phase and number.
    *
    * @return the number that stands for this incarnation in message headers
    */

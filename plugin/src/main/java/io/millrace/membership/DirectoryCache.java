@@ -28,7 +28,7 @@ public final class DirectoryCache {
   private final Directory directory;
   private final Loop loop;
   private final Map<String, Listing> listings = new HashMap<>();
-  private final Map<String, Consumer<Listing>> awaited = new LinkedHashMap<>();
+  private final Map<Consumer<Listing>, String> awaited = new LinkedHashMap<>();
   private long version;
   private long departures;
   private long freshUntil;
@@ -43,20 +43,24 @@ public final class DirectoryCache {
     this.freshUntil = loop.nanoTime();
   }
 
+  public Directory directory() {
+    return directory;
+  }
+
   /** Calls back, later, once the name is anything but {@link Listing.NotReady}. */
   public void await(String name, Consumer<Listing> callback) {
-    awaited.put(name, callback);
+    awaited.put(callback, name);
     loop.execute(
         () -> {
           if (loop.nanoTime() - freshUntil < 0) {
-            answer(name);
+            answer(callback);
           }
           ask();
         });
   }
 
-  public void stopAwaiting(String name) {
-    awaited.remove(name);
+  public void stopAwaiting(Consumer<Listing> callback) {
+    awaited.remove(callback);
   }
 
   private void ask() {
@@ -108,13 +112,11 @@ public final class DirectoryCache {
     }
   }
 
-  private void answer(String name) {
-    Listing listing = listings.get(name);
+  private void answer(Consumer<Listing> callback) {
+    Listing listing = listings.get(awaited.get(callback));
     if (listing != null && !(listing instanceof Listing.NotReady)) {
-      Consumer<Listing> callback = awaited.remove(name);
-      if (callback != null) {
-        callback.accept(listing);
-      }
+      awaited.remove(callback);
+      callback.accept(listing);
     }
   }
 }

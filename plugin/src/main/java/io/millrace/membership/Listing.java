@@ -6,7 +6,7 @@ import io.millrace.api.PublicApi;
 @PublicApi
 public sealed interface Listing {
 
-  /** The peer serves over UCX. */
+  /** The peer serves, on the carriers that its descriptor names. */
   record Ready(Descriptor descriptor, Health health) implements Listing {}
 
   /** The peer is unknown or still starting, so it is worth asking again. */
@@ -15,6 +15,6 @@ public sealed interface Listing {
   /** The peer is draining, or has left. */
   record Departed() implements Listing {}
 
-  /** The peer runs, but UCX does not. */
+  /** The peer runs, but has neither UCX nor another carrier. */
   record WithoutUcx(String reason) implements Listing {}
 }

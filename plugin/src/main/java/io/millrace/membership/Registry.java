@@ -35,7 +35,7 @@ public final class Registry implements Directory {
   private int lastNumber;
 
   private static final class Member {
-    final Descriptor descriptor;
+    Descriptor descriptor;
     final int number;
     Phase phase = Phase.STARTING;
     long heardAt;
@@ -60,6 +60,9 @@ public final class Registry implements Directory {
       forget(descriptor.name());
       member = new Member(descriptor, ++lastNumber);
       members.put(descriptor.name(), member);
+    } else if (!member.descriptor.equals(descriptor)) {
+      member.descriptor = descriptor;
+      changed(descriptor.name());
     }
     return CompletableFuture.completedFuture(member.number);
   }
@@ -106,7 +109,7 @@ public final class Registry implements Directory {
     return names;
   }
 
-  /** Records that a peer cannot start UCX, so that readers do not wait for it. */
+  /** Records that a peer has no carrier at all, so that readers do not wait for it. */
   public synchronized void publishWithoutUcx(String name, String reason) {
     forget(name);
     withoutUcx.put(name, reason);

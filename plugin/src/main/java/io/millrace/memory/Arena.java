@@ -15,20 +15,10 @@ public final class Arena {
   private final Budget fetching;
   private int used;
 
+  /** For UCX, which also receives into windows, and has some for control messages. */
   public Arena(ByteBuffer memory, int windowSize, int controlSize) {
-    this(memory, memory.capacity(), windowSize, controlSize);
-  }
-
-  /**
-   * An arena with as many windows as one of {@code bytes}, and memory only behind those that blocks
-   * are served from. Without UCX, the others merely count what lies in Netty's buffers.
-   */
-  public static Arena forServing(int bytes, int windowSize, int controlSize) {
-    return new Arena(ByteBuffer.allocateDirect(bytes / 3), bytes, windowSize, controlSize);
-  }
-
-  private Arena(ByteBuffer memory, int bytes, int windowSize, int controlSize) {
     this.memory = memory;
+    int bytes = memory.capacity();
     int controls = Math.max(2, bytes / CONTROL_SHARE / controlSize);
     int windows =
         (bytes - 4 * controls * (controlSize + Window.HEADROOM)) / (windowSize + Window.HEADROOM);
@@ -42,6 +32,15 @@ public final class Arena {
             pool(windows - served, windowSize),
             pool(controls, controlSize),
             pool(controls, controlSize));
+  }
+
+  /** For the Netty carrier alone, which needs windows only to pack its replies in. */
+  public Arena(ByteBuffer memory, int windowSize) {
+    this.memory = memory;
+    WindowPool none = pool(0, windowSize);
+    int windows = memory.capacity() / (windowSize + Window.HEADROOM);
+    serving = new Budget(pool(windows, windowSize), none, none);
+    fetching = new Budget(none, none, none);
   }
 
   /** All the memory, for the fabric to register. */

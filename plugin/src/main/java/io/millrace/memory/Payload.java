@@ -24,10 +24,6 @@ public final class Payload {
     }
   }
 
-  public static Payload onHeap(ByteBuffer bytes) {
-    return new Payload(List.of(bytes), () -> {});
-  }
-
   /** The bytes that were not taken. */
   public int size() {
     return size;
@@ -54,14 +50,13 @@ public final class Payload {
     return copy.flip();
   }
 
-  /** Takes this one's place, and keeps a window from its pool until it is released. */
-  public Payload countedAs(Window window) {
-    return new Payload(
-        pieces(),
-        () -> {
-          release();
-          window.release();
-        });
+  /** Moves the bytes to the heap, and releases this payload. */
+  public Payload toHeap() {
+    try {
+      return new Payload(List.of(take(size)), () -> {});
+    } finally {
+      release();
+    }
   }
 
   public void release() {

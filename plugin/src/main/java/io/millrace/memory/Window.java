@@ -1,7 +1,6 @@
 package io.millrace.memory;
 
 import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
 
 /** A fixed piece of registered memory. Its owner releases it exactly once, on the pool's loop. */
 public final class Window {
@@ -13,7 +12,6 @@ public final class Window {
   private final int offset;
   private final int size;
   private boolean free = true;
-  private @Nullable Window companion;
 
   Window(WindowPool pool, ByteBuffer arena, int offset, int size) {
     this.pool = pool;
@@ -41,24 +39,13 @@ public final class Window {
     return arena.slice(offset - HEADROOM, HEADROOM);
   }
 
-  /** Takes over a window that is only there to be counted, and is released with this one. */
-  public void takeAlong(Window other) {
-    other.companion = companion;
-    companion = other;
-  }
-
   /** Returns the window to its pool, whose waiters may run before this returns. */
   public void release() {
     if (free) {
       throw new IllegalStateException("A window was released twice.");
     }
     free = true;
-    Window other = companion;
-    companion = null;
     pool.takeBack(this);
-    if (other != null) {
-      other.release();
-    }
   }
 
   void markTaken() {

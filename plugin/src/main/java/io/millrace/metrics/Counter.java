@@ -6,7 +6,7 @@ import io.millrace.api.PublicApi;
 @PublicApi
 public enum Counter {
   UCX_BYTES_READ("Shuffle bytes that Spark's tasks read over UCX."),
-  NETTY_BYTES_READ("Shuffle bytes that they read over Netty, through Spark's fetcher."),
+  NETTY_BYTES_READ("Shuffle bytes that they read through Spark's fetcher."),
   LOCAL_BYTES_READ("Shuffle bytes that they read from their own executor's files."),
   SAME_HOST_BYTES_READ("Shuffle bytes that they read from other files on their host."),
   UCX_BLOCKS_READ("Blocks that they read over UCX, or began to."),
@@ -19,7 +19,7 @@ public enum Counter {
   RENDEZVOUS_BYTES_RECEIVED("Block bytes that arrived by rendezvous."),
   RENDEZVOUS_BYTES_SENT("Block bytes that left by rendezvous."),
   WINDOWS_RECEIVED("Windows that arrived."),
-  WINDOWS_COPIED("Windows that were copied to the heap because the pool was short."),
+  WINDOWS_COPIED("Windows of UCX that were copied to the heap because the pool was short."),
   CONTROL_EAGER_RECEIVED("Control messages that arrived with their header."),
   CONTROL_RENDEZVOUS_RECEIVED("Control messages that arrived by rendezvous."),
   CONTROL_BYTES_RECEIVED("Bytes of those control messages."),
@@ -42,7 +42,7 @@ public enum Counter {
   SENDFILE_BYTES_SENT("Those of them that went straight from their files."),
   NETTY_CARRIER_CONNECTIONS_OPENED("Connections of the Netty carrier that this side opened."),
   NETTY_CARRIER_CONNECTIONS_FAILED("Those, or attempts at one, that failed."),
-  CARRIER_CHANGES("Fetches that one carrier could not serve, and left to the other."),
+  CARRIER_CHANGES("Fetches in which UCX failed, and the Netty carrier took over."),
   BYTES_SAVED("An estimate of how many bytes more Spark's format would have stored.");
 
   private final String meaning;

@@ -1,8 +1,10 @@
 package io.millrace.rules;
 
+import io.millrace.carrier.CarrierKind;
+import io.millrace.carrier.ucx.Binding;
+import io.millrace.carrier.ucx.RdmaPorts;
 import io.millrace.config.Setting;
 import io.millrace.config.Settings;
-import io.millrace.connection.Carrier;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -14,18 +16,39 @@ import java.util.stream.Stream;
  * @param hasRpcSsl whether its Spark has TLS of its own between executors
  */
 public record CarrierRules(Predicate<String> isOn, Settings settings, boolean hasRpcSsl) {
-  /** Why that carrier is off, if it is. */
-  public Optional<String> against(Carrier carrier) {
+  /** Why the settings leave that carrier off on every host, if they do. */
+  public Optional<String> against(CarrierKind carrier) {
     Optional<String> ruled =
         first()
-            .filter(rule -> carrier == Carrier.UCX || rule.leavesAllToSpark())
+            .filter(rule -> carrier == CarrierKind.UCX || rule.leavesAllToSpark())
             .map(CarrierRule::reason);
-    if (ruled.isPresent() || carrier.isAllowedBy(settings)) {
+    boolean fallsBack = settings.get(Settings.FALLBACK_ENABLED);
+    String forced = fallsBack ? settings.get(Settings.CARRIER) : "ucx";
+    if (ruled.isPresent() || forced.equals("auto") || forced.equalsIgnoreCase(carrier.name())) {
       return ruled;
     }
-    Setting<?> forcing =
-        settings.get(Settings.FALLBACK_ENABLED) ? Settings.CARRIER : Settings.FALLBACK_ENABLED;
+    Setting<?> forcing = fallsBack ? Settings.CARRIER : Settings.FALLBACK_ENABLED;
     return Optional.of("%s is %s.".formatted(forcing.key(), settings.get(forcing)));
+  }
+
+  /** Why this host does not try UCX, if it does not. None of these is a fault. */
+  public Optional<String> againstUcxHere() {
+    return against(CarrierKind.UCX)
+        .or(
+            () ->
+                asksForUcx() || RdmaPorts.anyIsActive()
+                    ? Binding.absence()
+                    : Optional.of(
+                        "RDMA is not at hand, and the settings do not ask for UCX over TCP."));
+  }
+
+  /** Whether UCX may listen on TCP, where whoever reaches it can write into the process. */
+  public boolean asksForUcx() {
+    return settings.get(Settings.CARRIER).equals("ucx")
+        || !settings.get(Settings.FALLBACK_ENABLED)
+        || settings.get(Settings.SHARED_MEMORY)
+        // An RDMA port has a colon in its name, and an interface has none.
+        || settings.get(Settings.DEVICES).stream().anyMatch(device -> !device.contains(":"));
   }
 
   /** Whether Spark's fetcher is the right path, so that to take it is no fallback. */

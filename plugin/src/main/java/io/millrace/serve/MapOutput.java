@@ -16,11 +16,11 @@ final class MapOutput {
 
   private final Path indexFile;
   private final Path dataFile;
-  private final Stamp index;
-  private final Stamp data;
+  private final FileIdentity index;
+  private final FileIdentity data;
   private final int version;
 
-  // Copies from the stamps, each of which would cost a cache miss for every block.
+  // Copies from the identities, each of which would cost a cache miss for every block.
   private final long partitions;
   private final long dataBytes;
 
@@ -29,8 +29,8 @@ final class MapOutput {
   MapOutput(ShuffleFiles.Locator locator, int shuffleId, long mapId, long now) throws IOException {
     this.indexFile = locator.indexFile(shuffleId, mapId);
     this.dataFile = locator.dataFile(shuffleId, mapId);
-    this.index = Stamp.of(indexFile);
-    this.data = Stamp.of(dataFile);
+    this.index = FileIdentity.of(indexFile);
+    this.data = FileIdentity.of(dataFile);
     this.version = Objects.hash(index, data);
     this.partitions = Math.max(0, index.size() / Long.BYTES - 1);
     this.dataBytes = data.size();
@@ -58,7 +58,8 @@ final class MapOutput {
     if (isTrusted(now)) {
       return true;
     }
-    boolean same = index.equals(Stamp.of(indexFile)) && data.equals(Stamp.of(dataFile));
+    boolean same =
+        index.equals(FileIdentity.of(indexFile)) && data.equals(FileIdentity.of(dataFile));
     if (same) {
       checkedAt = now;
     }
@@ -94,23 +95,27 @@ final class MapOutput {
 
   /** Opens the index file, unless another has taken its place. */
   OpenFile openIndex() throws IOException {
-    return open(indexFile, index);
+    return new OpenFile(open(indexFile, index), index);
   }
 
   /** Opens the data file, unless another has taken its place. */
   OpenFile openData() throws IOException {
+    return new OpenFile(openDataChannel(), data);
+  }
+
+  FileChannel openDataChannel() throws IOException {
     return open(dataFile, data);
   }
 
   boolean isData(OpenFile file) {
-    return data.equals(file.stamp());
+    return data.equals(file.identity());
   }
 
-  private static OpenFile open(Path file, Stamp stamp) throws IOException {
+  private static FileChannel open(Path file, FileIdentity identity) throws IOException {
     FileChannel channel = FileChannel.open(file);
     try {
-      stamp.requireOf(file);
-      return new OpenFile(file, channel, stamp);
+      identity.requireOf(file);
+      return channel;
     } catch (IOException e) {
       channel.close();
       throw e;

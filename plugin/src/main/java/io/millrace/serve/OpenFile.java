@@ -1,16 +1,11 @@
 package io.millrace.serve;
 
 import io.millrace.log.Loggers;
-import io.millrace.rpc.Part;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
-import java.nio.file.Path;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,22 +20,18 @@ final class OpenFile implements Closeable {
   /** Bytes of the file, which never change once they are here. */
   private record Ahead(long start, ByteBuffer bytes) {}
 
-  private final Path path;
   private final FileChannel channel;
-  private final Stamp stamp;
-  private final AtomicInteger holders = new AtomicInteger(1);
-  private final AtomicBoolean heldByOpener = new AtomicBoolean(true);
+  private final FileIdentity identity;
   private volatile Ahead last = new Ahead(0, ByteBuffer.allocate(0));
   private volatile long lastEnd = Long.MAX_VALUE;
 
-  OpenFile(Path path, FileChannel channel, Stamp stamp) {
-    this.path = path;
+  OpenFile(FileChannel channel, FileIdentity identity) {
     this.channel = channel;
-    this.stamp = stamp;
+    this.identity = identity;
   }
 
-  Stamp stamp() {
-    return stamp;
+  FileIdentity identity() {
+    return identity;
   }
 
   /** Fills the target with the bytes that come before {@code end}. */
@@ -66,15 +57,6 @@ final class OpenFile implements Closeable {
     }
   }
 
-  /** A part that keeps the file open until it is discarded. */
-  Part.InFile lend(long start, int length) throws ClosedChannelException {
-    if (!channel.isOpen() || holders.getAndUpdate(count -> count == 0 ? 0 : count + 1) == 0) {
-      throw new ClosedChannelException();
-    }
-    AtomicBoolean held = new AtomicBoolean(true);
-    return new Part.InFile(path, channel, start, length, () -> letGo(held));
-  }
-
   /** Those bytes, if they have been read ahead. */
   @Nullable ByteBuffer inMemory(long start, long length) {
     Ahead current = last;
@@ -86,17 +68,10 @@ final class OpenFile implements Closeable {
     return current.bytes().slice((int) at, (int) length);
   }
 
-  /** The file stays open for the parts that it has lent. */
   @Override
   public void close() {
-    letGo(heldByOpener);
-  }
-
-  private void letGo(AtomicBoolean held) {
     try {
-      if (held.getAndSet(false) && holders.decrementAndGet() == 0) {
-        channel.close();
-      }
+      channel.close();
     } catch (IOException e) {
       Loggers.of(OpenFile.class).debug("Could not close a shuffle file.", e);
     }

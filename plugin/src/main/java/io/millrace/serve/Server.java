@@ -2,12 +2,10 @@ package io.millrace.serve;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.carrier.LoopContext;
+import io.millrace.carrier.Session;
 import io.millrace.config.Settings;
-import io.millrace.connection.Acceptor;
-import io.millrace.connection.LoopContext;
-import io.millrace.connection.Session;
 import io.millrace.log.Loggers;
-import io.millrace.loop.Clock;
 import io.millrace.memory.Window;
 import io.millrace.memory.WindowPool;
 import io.millrace.wire.Cause;
@@ -15,8 +13,11 @@ import io.millrace.wire.Limits;
 import io.millrace.wire.Message;
 import io.millrace.wire.Message.Failure;
 import io.millrace.wire.ProtocolException;
+import io.millrace.wire.SliceRequest;
 import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -34,37 +35,41 @@ public final class Server implements Session.Handler {
   private final Packer packer;
   private final Executor lookups;
   private final Executor reads;
-  private final Acceptor acceptor;
-  private final Turns turns;
-  private final int windowSize;
+  private final WindowPool pool;
+  private final RoundRobin turns;
+  private final Set<Session> sessions = new LinkedHashSet<>();
   private boolean draining;
 
   /** Look-ups have threads of their own, so that they never queue behind bulk reads. */
-  public Server(LoopContext context, BlockStore store, Executor lookups, Executor reads) {
+  public Server(
+      LoopContext context, BlockStore store, WindowPool pool, Executor lookups, Executor reads) {
     this.context = context;
-    int helpers = context.settings().get(Settings.IO_THREADS).intValue() - 1;
-    Crew crew = new Crew(reads, helpers, context.loop());
-    this.packer = new Packer(store, new PageCache(Clock.SYSTEM), crew);
+    this.packer = new Packer(store);
     this.lookups = lookups;
     this.reads = reads;
-    this.windowSize = context.settings().get(Settings.WINDOW_SIZE).intValue();
-    this.turns = new Turns(context.budget().data());
-    this.acceptor = new Acceptor(context, this);
+    this.pool = pool;
+    this.turns = new RoundRobin(pool);
+    context.onEachTick(() -> List.copyOf(sessions).forEach(Session::tick));
   }
 
-  /** Where the carriers bring their readers. */
-  public Acceptor acceptor() {
-    return acceptor;
+  @Override
+  public void onOpened(Session session) {
+    sessions.add(session);
   }
 
   @Override
   public void onRequest(Session session, long requestId, Message.Request request)
       throws ProtocolException {
-    long most = (long) windowSize * (session.sendsFiles() ? Limits.FILE_WINDOWS : 1);
+    if (session.outstanding() > Session.MOST_OUTSTANDING) {
+      throw new ProtocolException(
+          "more than %d requests at once".formatted(Session.MOST_OUTSTANDING));
+    }
+    long most = (long) pool.windowSize() * (session.fileSender() == null ? 1 : Limits.FILE_WINDOWS);
     if (request instanceof Message.TransferRequest transfer
         && (transfer.bytes() == 0 || transfer.bytes() > most)) {
       throw new ProtocolException(
-          "a request for %d bytes, where a window has %d".formatted(transfer.bytes(), windowSize));
+          "a request for %d bytes, where a window has %d"
+              .formatted(transfer.bytes(), pool.windowSize()));
     }
     if (draining) {
       session.reply(requestId, LEAVING);
@@ -75,19 +80,20 @@ public final class Server implements Session.Handler {
           failure -> failure,
           (Message reply) -> session.reply(requestId, reply));
     } else {
-      turns.add(new Turns.Job(session, requestId, request));
+      turns.add(new RoundRobin.Job(session, requestId, request));
       startJobs();
     }
   }
 
   @Override
   public void onClosed(Session session) {
+    sessions.remove(session);
     turns.forget(session);
   }
 
   public List<ReaderState> state() {
-    return acceptor.sessions().stream()
-        .map(s -> new ReaderState(s.reader(), s.state(), s.outstanding(), turns.windowsOf(s)))
+    return sessions.stream()
+        .map(s -> new ReaderState(s.reader(), s.outstanding(), turns.windowsOf(s)))
         .toList();
   }
 
@@ -100,35 +106,47 @@ public final class Server implements Session.Handler {
   }
 
   private void awaitIdle(long deadline, Runnable whenDrained) {
-    boolean busy = acceptor.sessions().stream().anyMatch(session -> session.outstanding() > 0);
+    boolean busy = sessions.stream().anyMatch(session -> session.outstanding() > 0);
     if (busy && context.loop().nanoTime() - deadline < 0) {
       context.loop().schedule(DRAIN_CHECK, () -> awaitIdle(deadline, whenDrained));
     } else {
-      acceptor.closeAll(LEAVING);
+      List.copyOf(sessions).forEach(session -> session.close(LEAVING));
       whenDrained.run();
     }
   }
 
   private void startJobs() {
-    WindowPool pool = context.budget().data();
-    for (Turns.Job next = turns.next(); next != null; next = turns.next()) {
-      Turns.Job job = next;
+    for (RoundRobin.Job next = turns.next(); next != null; next = turns.next()) {
+      RoundRobin.Job job = next;
       Window window = requireNonNull(pool.acquire(this::startJobs));
-      boolean sendsFiles = job.session().sendsFiles();
-      Packer.Filled atOnce = packer.fillAtOnce(job.request(), window.bytes(), sendsFiles);
+      Executor sender = job.session().fileSender();
+      Packer.Filled atOnce = packer.fillAtOnce(job.request(), window.bytes());
       if (atOnce != null) {
         send(job, window, atOnce);
       } else {
+        // As in Spark, the thread that sends a file also opens it. Packing has threads of its own.
         offLoop(
-            reads,
-            () -> packer.fill(job.request(), window.bytes(), sendsFiles),
+            sender != null && isRunOfLargeBlocks(job.request()) ? sender : reads,
+            () -> packer.fill(job.request(), window.bytes(), sender != null),
             Packer.Refused::new,
             (Packer.Result result) -> send(job, window, result));
       }
     }
   }
 
-  private void send(Turns.Job job, Window window, Packer.Result result) {
+  /** A request may begin and end inside a block, so two of its slices may be small. */
+  private static boolean isRunOfLargeBlocks(Message.Request request) {
+    if (!(request instanceof Message.TransferRequest transfer)) {
+      return false;
+    }
+    int small = 0;
+    for (SliceRequest slice : transfer.slices()) {
+      small += slice.length() < Limits.FILE_SLICE_BYTES ? 1 : 0;
+    }
+    return small <= 2 && small < request.size();
+  }
+
+  private void send(RoundRobin.Job job, Window window, Packer.Result result) {
     if (result instanceof Packer.Filled filled) {
       job.session().reply(job.requestId(), window, filled.packed(), sent -> finish(job, window));
     } else {
@@ -137,7 +155,7 @@ public final class Server implements Session.Handler {
     }
   }
 
-  private void finish(Turns.Job job, Window window) {
+  private void finish(RoundRobin.Job job, Window window) {
     turns.finish(job);
     window.release();
     startJobs();

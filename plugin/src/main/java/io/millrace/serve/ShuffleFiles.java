@@ -1,13 +1,10 @@
 package io.millrace.serve;
 
-import static io.millrace.serve.DataFiles.Purpose.READING;
-import static io.millrace.serve.DataFiles.Purpose.SENDING;
-
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.millrace.api.PublicApi;
+import io.millrace.carrier.Part;
 import io.millrace.config.Settings;
 import io.millrace.loop.Clock;
-import io.millrace.rpc.Part;
 import io.millrace.wire.BlockId;
 import io.millrace.wire.Extent;
 import io.millrace.wire.SliceRequest;
@@ -99,7 +96,6 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
     long end = span.startOf(slice) + slice.length();
     files.use(
         MapKey.of(slice.block()),
-        READING,
         span.output(),
         file -> {
           file.readUpTo(end, target);
@@ -107,22 +103,14 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
         });
   }
 
-  /** The slice, in its version of the file. Only a thread that nobody interrupts may touch it. */
-  Part.InFile lend(SliceRequest slice) throws IOException {
+  /**
+   * The slice, in its version of the file. As in Spark, that is opened anew: Linux reads ahead for
+   * each open file, and the sends of many readers would disturb each other's.
+   */
+  Part.InFile open(SliceRequest slice) throws IOException {
     Span span = locateAgain(slice.block());
     long start = span.startOf(slice);
-    return files.use(
-        MapKey.of(slice.block()), SENDING, span.output(), file -> file.lend(start, slice.length()));
-  }
-
-  /** The same without a look at the disk; or null, or an exception, where that takes one. */
-  Part.@Nullable InFile lendAtOnce(SliceRequest slice) throws IOException {
-    Span span = locateAtOnce(slice.block());
-    if (span == null) {
-      return null;
-    }
-    OpenFile file = files.peek(MapKey.of(slice.block()), SENDING, span.output());
-    return file == null ? null : file.lend(span.startOf(slice), slice.length());
+    return new Part.InFile(span.output().openDataChannel(), start, slice.length());
   }
 
   @Override
@@ -131,7 +119,7 @@ public final class ShuffleFiles implements BlockStore, AutoCloseable {
     if (span == null) {
       return null;
     }
-    OpenFile file = files.peek(MapKey.of(block), READING, span.output());
+    OpenFile file = files.peek(MapKey.of(block), span.output());
     ByteBuffer bytes = file == null ? null : file.inMemory(span.start(), span.end() - span.start());
     return bytes == null ? null : new Resident(span.output().version(), bytes);
   }

@@ -1,10 +1,10 @@
 package io.millrace.tools;
 
-import io.millrace.fabric.Ucx;
+import io.millrace.carrier.ucx.Ucx;
 import io.millrace.tools.options.Converters;
-import io.millrace.tools.path.UcxPath;
+import io.millrace.tools.path.TransportPath;
 import io.millrace.tools.scenario.Options;
-import io.millrace.tools.scenario.Report;
+import io.millrace.tools.scenario.ResultWriter;
 import io.millrace.tools.scenario.Rig;
 import io.millrace.tools.scenario.Scenario;
 import io.millrace.tools.servers.ListedServers;
@@ -26,7 +26,8 @@ import picocli.CommandLine.Option;
     description = {
       "Measures the link to hosts that run 'serve', and verifies every byte.",
       "It reads from the first peer of the list, and in 'parallel' from all. Without a list, it"
-          + " reads files from child processes on this host."
+          + " reads files from child processes on this host.",
+      "It uses UCX. For the Netty carrier, give both commands --conf carrier=netty, and set SPARK_HOME."
     },
     sortOptions = false,
     showDefaultValues = true,
@@ -57,14 +58,14 @@ final class BenchCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     Ucx.get().logErrorsOnly();
-    UcxPath path = new UcxPath(options.host.settings(), options.host.address());
+    TransportPath path = new TransportPath(options.host.settings(), options.host.address());
     List<Scenario> scenarios = scenarios();
     options.host.warnIfExposed();
     try (Servers servers =
             peerList == null
                 ? ChildServerCommand.servers(options.host)
                 : ListedServers.await(peerList, options.peers, patience, path);
-        Report report = new Report(options.csv, /* withBaseline= */ false)) {
+        ResultWriter report = new ResultWriter(options.csv, /* withBaseline= */ false)) {
       new Rig(options, List.of(path), servers, report).run(scenarios);
     }
     return ExitCode.OK;

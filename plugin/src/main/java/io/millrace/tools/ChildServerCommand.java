@@ -1,8 +1,8 @@
 package io.millrace.tools;
 
-import io.millrace.fabric.Ucx;
+import io.millrace.carrier.ucx.Ucx;
 import io.millrace.tools.options.HostOptions;
-import io.millrace.tools.path.UcxPath;
+import io.millrace.tools.path.TransportPath;
 import io.millrace.tools.servers.ChildServer;
 import io.millrace.tools.servers.Jvm;
 import io.millrace.tools.servers.OwnServers;
@@ -28,6 +28,6 @@ final class ChildServerCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Ucx.get().logErrorsOnly();
-    return child.run(new UcxPath(host.settings(), host.address())::serve);
+    return child.run(new TransportPath(host.settings(), host.address())::serve);
   }
 }

@@ -5,6 +5,7 @@ import io.millrace.tools.doctor.Finding;
 import io.millrace.tools.doctor.HostChecks;
 import io.millrace.tools.doctor.Job;
 import io.millrace.tools.doctor.JobChecks;
+import io.millrace.tools.doctor.NettyCheck;
 import io.millrace.tools.doctor.ProbeProcess;
 import io.millrace.tools.options.Console;
 import io.millrace.tools.options.Converters;
@@ -28,8 +29,8 @@ import picocli.CommandLine.Option;
     name = "doctor",
     description = {
       "Checks that this host can run Millrace, and gives the cure for each problem. It says which path a job would take: --conf takes any spark.* setting too.",
-      "Run it as the executors' user, with their settings. It ends with a real transfer from a"
-          + " child process: over loopback, unless it gets --host."
+      "Run it as the executors' user, with their settings. It tries each carrier that the job would use,"
+          + " with a child process: over loopback, unless it gets --host."
     },
     sortOptions = false,
     showDefaultValues = true,
@@ -80,6 +81,12 @@ final class DoctorCommand implements Callable<Integer> {
     List<Finding> ucx =
         needless.isPresent() ? ProbeProcess.skip(needless.get()) : tryUcx(ours, job);
     findings.addAll(ucx);
+    HostOptions netty = ours.onNettyCarrier();
+    findings.add(
+        checks.againstNetty().isPresent()
+            ? NettyCheck.skip(checks.againstNetty().get())
+            : new NettyCheck(netty.settings(), netty.address())
+                .run(() -> ChildServerCommand.servers(netty)));
     findings.addAll(checks.run(new Diagnosis(ucx).isHealthy()));
     Diagnosis diagnosis = new Diagnosis(findings);
     System.out.println(json ? diagnosis.toJson() : diagnosis.toText());

@@ -1,9 +1,13 @@
 package io.millrace.tools;
 
+import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 
 /**
  * The jar's entry point. The command line needs SLF4J and picocli, but in Spark the jar must not
@@ -18,7 +22,11 @@ public final class Main {
     URL jar = Main.class.getProtectionDomain().getCodeSource().getLocation();
     URL libraries = URI.create("jar:" + jar + "!/META-INF/standalone/").toURL();
     ClassLoader platform = ClassLoader.getSystemClassLoader().getParent();
-    ClassLoader loader = new URLClassLoader(new URL[] {jar, libraries}, platform);
+    List<URL> places = new ArrayList<>(Arrays.asList(jar, libraries));
+    for (File library : sparksJars()) {
+      places.add(library.toURI().toURL());
+    }
+    ClassLoader loader = new URLClassLoader(places.toArray(new URL[0]), platform);
     Thread.currentThread().setContextClassLoader(loader);
     Class<?> cli;
     try {
@@ -32,5 +40,15 @@ public final class Main {
       return;
     }
     cli.getMethod("main", String[].class).invoke(null, (Object) arguments);
+  }
+
+  /** For the Netty carrier. Spark's logging would compete with the command line's own. */
+  private static File[] sparksJars() {
+    String home = System.getenv("SPARK_HOME");
+    File[] jars =
+        home == null
+            ? null
+            : new File(home, "jars").listFiles((directory, name) -> !name.contains("slf4j"));
+    return jars == null ? new File[0] : jars;
   }
 }

@@ -2,14 +2,14 @@ package io.millrace.tools;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.millrace.fabric.Ucx;
+import io.millrace.carrier.ucx.Ucx;
 import io.millrace.metrics.Counter;
 import io.millrace.tools.options.Console;
 import io.millrace.tools.options.Converters;
 import io.millrace.tools.options.HostOptions;
 import io.millrace.tools.options.Mistake;
 import io.millrace.tools.path.GeneratedBlocks;
-import io.millrace.tools.path.UcxPath;
+import io.millrace.tools.path.TransportPath;
 import io.millrace.transport.Transport;
 import io.millrace.transport.TransportBuilder;
 import java.io.FileOutputStream;
@@ -69,7 +69,9 @@ final class ServeCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     Ucx.get().logErrorsOnly();
-    try (Transport transport = builder().serve(new GeneratedBlocks()).start()) {
+    TransportPath path = new TransportPath(host.settings(), host.address());
+    try (TransportPath.Peer peer = path.start(builder().serve(new GeneratedBlocks()))) {
+      Transport transport = peer.transport();
       Runtime.getRuntime().addShutdownHook(new Thread(transport::close));
       publish(transport.descriptor().toJson());
       host.warnIfExposed();
@@ -85,9 +87,8 @@ final class ServeCommand implements Callable<Integer> {
   }
 
   private TransportBuilder builder() {
-    UcxPath path = new UcxPath(host.settings(), host.address());
     try {
-      return path.peer(name == null ? host.address().getHostAddress() : name);
+      return Transport.builder(name == null ? host.address().getHostAddress() : name);
     } catch (IllegalArgumentException e) {
       throw new Mistake(String.valueOf(e.getMessage()));
     }
@@ -110,7 +111,10 @@ final class ServeCommand implements Callable<Integer> {
     long shown = 0;
     for (long left = lifetime.toNanos(); left > 0; left = end - System.nanoTime()) {
       TimeUnit.NANOSECONDS.sleep(Math.min(left, PROGRESS_NANOS));
-      long sent = transport.metrics().get(Counter.RENDEZVOUS_BYTES_SENT) / 1_000_000;
+      long sent =
+          (transport.metrics().get(Counter.RENDEZVOUS_BYTES_SENT)
+                  + transport.metrics().get(Counter.NETTY_CARRIER_BYTES_SENT))
+              / 1_000_000;
       if (sent > shown) {
         Console.say("Sent %d MB so far.".formatted(sent));
         shown = sent;

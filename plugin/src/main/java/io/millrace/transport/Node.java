@@ -1,54 +1,47 @@
 package io.millrace.transport;
 
+import io.millrace.carrier.Carrier;
+import io.millrace.carrier.Connections;
+import io.millrace.carrier.LoopContext;
+import io.millrace.carrier.Patience;
 import io.millrace.config.Settings;
-import io.millrace.connection.Carrier;
-import io.millrace.connection.ConnectionManager;
-import io.millrace.connection.Identity;
-import io.millrace.connection.LoopContext;
 import io.millrace.fetch.Fetcher;
+import io.millrace.membership.Descriptor;
+import io.millrace.membership.Directory;
+import io.millrace.membership.DirectoryCache;
 import io.millrace.membership.Heartbeat;
 import io.millrace.membership.Phase;
 import io.millrace.memory.Arena;
+import io.millrace.memory.WindowPool;
 import io.millrace.metrics.Metrics;
 import io.millrace.serve.BlockStore;
 import io.millrace.serve.Server;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
-/** One peer's server, fetcher and heartbeats, on a platform. No method blocks. */
+/** One peer's server, fetcher and heartbeat, on a platform. No method blocks. */
 final class Node {
   private final Platform platform;
-  private final List<Heartbeat> heartbeats;
+  private final Heartbeat heartbeat;
   private final CompletableFuture<Server> server;
-  private final CompletableFuture<Map<Carrier, ConnectionManager>> connections;
   private final CompletableFuture<Fetcher> fetcher;
 
-  /** The carriers share an incarnation. UCX, if it is among them, comes first. */
+  /** {@code self} is published already. UCX, if it is among the carriers, comes first. */
   Node(
       Platform platform,
-      List<Attachment> carriers,
+      Descriptor self,
+      Directory directory,
+      List<Carrier> carriers,
       Settings settings,
       BlockStore store,
       Metrics metrics,
-      boolean hasFallback) {
+      Patience patience) {
     this.platform = platform;
-    this.heartbeats =
-        carriers.stream()
-            .map(each -> new Heartbeat(each.directory(), each.self().descriptor()))
-            .toList();
-    Identity self = carriers.get(0).self();
-    LoopContext serving =
-        new LoopContext(
-            self, settings, platform.servingLoop(), platform.arena().serving(), metrics);
-    LoopContext fetching =
-        new LoopContext(
-            self, settings, platform.fetchingLoop(), platform.arena().fetching(), metrics);
+    this.heartbeat = new Heartbeat(directory, self);
+    LoopContext serving = new LoopContext(self, settings, platform.servingLoop(), metrics);
+    LoopContext fetching = new LoopContext(self, settings, platform.fetchingLoop(), metrics);
     server = serving.loop().call(() -> startServing(serving, carriers, store));
-    connections = fetching.loop().call(() -> connect(fetching, carriers, hasFallback));
-    fetcher =
-        connections.thenApplyAsync(managers -> new Fetcher(fetching, managers), fetching.loop());
+    fetcher = fetching.loop().call(() -> startFetching(fetching, carriers, directory, patience));
   }
 
   /** Completes when the node serves, has said so, and can fetch. */
@@ -63,12 +56,13 @@ final class Node {
             s -> new State(0, arena.serving().windowsInUse(), List.of(), s.state()),
             platform.servingLoop());
     return served.thenCombineAsync(
-        connections,
-        (half, managers) ->
+        fetcher,
+        (half, fetches) ->
             new State(
-                arena.fetching().windowsInUse(),
+                // UCX may keep a window after its fetch has ended.
+                Math.max(fetches.windowsHeld(), arena.fetching().windowsInUse()),
                 half.servingWindowsInUse(),
-                managers.values().stream().flatMap(each -> each.state().stream()).toList(),
+                fetches.state(),
                 half.readers()),
         platform.fetchingLoop());
   }
@@ -82,31 +76,31 @@ final class Node {
         .thenComposeAsync(
             serving -> {
               serving.drain(() -> drained.complete(null));
-              enter(Phase.DRAINING);
+              heartbeat.enter(Phase.DRAINING);
               return drained;
             },
             platform.servingLoop())
-        .thenRun(() -> enter(Phase.LEFT));
+        .thenRun(() -> heartbeat.enter(Phase.LEFT));
   }
 
-  private Server startServing(LoopContext context, List<Attachment> carriers, BlockStore store) {
-    Server started = new Server(context, store, platform.lookups(), platform.reads());
-    carriers.forEach(each -> each.serve(started.acceptor()));
-    enter(Phase.READY);
-    context
-        .loop()
-        .repeat(Heartbeat.interval(context.settings()), () -> heartbeats.forEach(Heartbeat::beat));
+  private Server startServing(LoopContext context, List<Carrier> carriers, BlockStore store) {
+    WindowPool windows = platform.arena().serving().data();
+    Server started = new Server(context, store, windows, platform.lookups(), platform.reads());
+    carriers.forEach(each -> each.serve(context, started));
+    heartbeat.enter(Phase.READY);
+    context.loop().repeat(Heartbeat.interval(context.settings()), heartbeat::beat);
     return started;
   }
 
-  private static Map<Carrier, ConnectionManager> connect(
-      LoopContext context, List<Attachment> carriers, boolean hasFallback) {
-    Map<Carrier, ConnectionManager> managers = new EnumMap<>(Carrier.class);
-    carriers.forEach(each -> managers.put(each.carrier(), each.connections(context, hasFallback)));
-    return managers;
-  }
-
-  private void enter(Phase phase) {
-    heartbeats.forEach(each -> each.enter(phase));
+  private Fetcher startFetching(
+      LoopContext context, List<Carrier> carriers, Directory directory, Patience patience) {
+    DirectoryCache cache = new DirectoryCache(directory, context.loop());
+    WindowPool served = platform.arena().serving().data();
+    // Serving has a third of the memory, and fetching the rest.
+    return new Fetcher(
+        context,
+        carriers.stream().map(each -> new Connections(context, each, cache, patience)).toList(),
+        served.windowSize(),
+        2L * served.capacity() * served.windowSize());
   }
 }

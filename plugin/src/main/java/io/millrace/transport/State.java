@@ -1,6 +1,6 @@
 package io.millrace.transport;
 
-import io.millrace.connection.PeerState;
+import io.millrace.carrier.PeerState;
 import io.millrace.serve.ReaderState;
 import java.util.List;
 import java.util.Set;

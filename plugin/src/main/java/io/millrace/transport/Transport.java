@@ -2,10 +2,8 @@ package io.millrace.transport;
 
 import io.millrace.api.Internal;
 import io.millrace.api.PublicApi;
-import io.millrace.fetch.Appetite;
 import io.millrace.fetch.Fetch;
 import io.millrace.fetch.Fetcher;
-import io.millrace.fetch.Pace;
 import io.millrace.log.Loggers;
 import io.millrace.membership.Descriptor;
 import io.millrace.metrics.Metrics;
@@ -22,25 +20,25 @@ import org.slf4j.Logger;
 public final class Transport implements AutoCloseable {
   private static final Logger LOG = Loggers.of(Transport.class);
 
-  private final RealPlatform platform;
+  private final Platform platform;
   private final Node node;
   private final Fetcher fetcher;
-  private final List<Descriptor> descriptors;
+  private final Descriptor descriptor;
   private final Metrics metrics;
   private final Duration patience;
   private boolean closed;
 
   Transport(
-      RealPlatform platform,
+      Platform platform,
       Node node,
       Fetcher fetcher,
-      List<Descriptor> descriptors,
+      Descriptor descriptor,
       Metrics metrics,
       Duration patience) {
     this.platform = platform;
     this.node = node;
     this.fetcher = fetcher;
-    this.descriptors = descriptors;
+    this.descriptor = descriptor;
     this.metrics = metrics;
     this.patience = patience;
   }
@@ -52,28 +50,22 @@ public final class Transport implements AutoCloseable {
 
   /** Starts to fetch blocks from a peer, connecting if need be. An empty list only connects. */
   public Fetch fetch(String peer, List<BlockId> blocks) {
-    return fetch(peer, blocks, new Appetite(Pace.FULL, 0));
-  }
-
-  @Internal
-  public Fetch fetch(String peer, List<BlockId> blocks, Appetite appetite) {
-    return fetcher.submit(peer, blocks, appetite);
+    return prefetch(peer, blocks).readAhead();
   }
 
   /** Like {@link #fetch}, but brings only the first window until the handle is first polled. */
   public Fetch prefetch(String peer, List<BlockId> blocks) {
-    return fetch(peer, blocks, new Appetite(Pace.PREFETCH, 0));
+    return prefetch(peer, blocks, /* estimate= */ 0, Long.MAX_VALUE);
+  }
+
+  @Internal
+  public Fetch prefetch(String peer, List<BlockId> blocks, long estimate, long mostAhead) {
+    return fetcher.prefetch(peer, blocks, estimate, mostAhead);
   }
 
   /** What others need to reach this peer. */
   public Descriptor descriptor() {
-    return descriptors.get(0);
-  }
-
-  /** One for each carrier, UCX's first. */
-  @Internal
-  public List<Descriptor> descriptors() {
-    return descriptors;
+    return descriptor;
   }
 
   public Metrics metrics() {
@@ -114,6 +106,6 @@ public final class Transport implements AutoCloseable {
     } catch (CompletionException e) {
       LOG.warn("Closing without a goodbye.", e);
     }
-    platform.close();
+    platform.stop().run();
   }
 }

@@ -2,20 +2,22 @@ package io.millrace.transport;
 
 import io.millrace.api.Internal;
 import io.millrace.api.PublicApi;
+import io.millrace.carrier.Carrier;
+import io.millrace.carrier.Patience;
+import io.millrace.carrier.ucx.Identity;
+import io.millrace.carrier.ucx.Secret;
+import io.millrace.carrier.ucx.Ucx;
+import io.millrace.carrier.ucx.UcxCarrier;
 import io.millrace.config.Settings;
-import io.millrace.connection.Identity;
-import io.millrace.connection.Secret;
-import io.millrace.fabric.Ucx;
 import io.millrace.fetch.Fetcher;
 import io.millrace.log.Loggers;
 import io.millrace.membership.Descriptor;
 import io.millrace.membership.Directory;
 import io.millrace.membership.StaticDirectory;
+import io.millrace.memory.Arena;
 import io.millrace.memory.BufferKind;
 import io.millrace.metrics.Metrics;
-import io.millrace.rpc.RpcNetwork;
 import io.millrace.serve.BlockStore;
-import io.millrace.wire.Bytes;
 import io.millrace.wire.Digest;
 import io.millrace.wire.Header;
 import io.millrace.wire.Limits;
@@ -29,6 +31,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -51,12 +54,10 @@ public final class TransportBuilder {
   private BlockStore store = BlockStore.of(Map.of());
   private @Nullable Secret secret;
   private Metrics metrics = new Metrics();
-  private @Nullable NettyCarrier netty;
-
+  private @Nullable Carrier netty;
+  private int nettyPort;
   private Consumer<String> onUcxLost = reason -> LOG.warn("{}", reason);
-  private boolean hasFallback;
-
-  private record NettyCarrier(RpcNetwork network, Directory directory) {}
+  private @Nullable Patience patience;
 
   TransportBuilder(String name) {
     this.name = checked("A peer's name", name);
@@ -68,7 +69,7 @@ public final class TransportBuilder {
     return this;
   }
 
-  /** This host's own address, whose interface is UCX's default device. By default, its name's. */
+  /** This host's own address, on which UCX listens. By default, its name's. */
   public TransportBuilder host(InetAddress host) {
     this.host = host;
     return this;
@@ -117,10 +118,11 @@ public final class TransportBuilder {
     return this;
   }
 
-  /** Adds the Netty carrier. The caller closes the network, after the transport. */
+  /** Adds the Netty carrier. The caller closes it, after the transport. */
   @Internal
-  public TransportBuilder netty(RpcNetwork network, Directory itsDirectory) {
-    this.netty = new NettyCarrier(network, itsDirectory);
+  public TransportBuilder netty(Carrier carrier, int port) {
+    this.netty = carrier;
+    this.nettyPort = port;
     return this;
   }
 
@@ -131,10 +133,9 @@ public final class TransportBuilder {
     return this;
   }
 
-  /** Says that the caller has another way to its blocks, so that a suspect is not waited for. */
   @Internal
-  public TransportBuilder hasFallback(boolean has) {
-    this.hasFallback = has;
+  public TransportBuilder patience(Patience patience) {
+    this.patience = patience;
     return this;
   }
 
@@ -144,29 +145,39 @@ public final class TransportBuilder {
    * @throws IOException if UCX or the directory is unusable, naming the cause and the cure
    */
   public Transport start() throws IOException {
-    InetAddress address = address();
-    UcxPlatform ucx = UcxPlatform.open(settings, address);
-    Transport transport = startOn(ucx.platform(), ucx, address);
-    ucx.watchPort(onUcxLost);
-    return transport;
+    return startWithUcx(/* mayUseTcp= */ true);
+  }
+
+  /** As {@link #start}. Unless it may use TCP, UCX runs on RDMA alone or does not start. */
+  @Internal
+  public Transport startWithUcx(boolean mayUseTcp) throws IOException {
+    // First, so that a host without UCX allocates nothing.
+    Ucx.get().load(settings.get(Settings.HOME));
+    Arena arena =
+        new Arena(
+            Platform.allocate(settings.get(Settings.MEMORY)),
+            settings.get(Settings.WINDOW_SIZE).intValue(),
+            Limits.CONTROL_BYTES);
+    Ucx.Workers workers = Ucx.get().open(settings, address(), mayUseTcp, arena);
+    return startOn(Platform.withUcx(settings, arena, workers), workers);
   }
 
   /** As {@link #start}, with the Netty carrier alone. */
   @Internal
   public Transport startWithoutUcx() throws IOException {
-    InetAddress address = address();
-    return startOn(RealPlatform.withoutUcx(settings), null, address);
+    return startOn(Platform.withoutUcx(settings), null);
   }
 
   private InetAddress address() throws IOException {
-    return host == null ? InetAddress.getLocalHost() : host;
+    InetAddress own = host == null ? InetAddress.getLocalHost() : host;
+    // Debian resolves the host's name to 127.0.1.1, on which UCX cannot listen.
+    return host == null && own.isLoopbackAddress() ? InetAddress.getLoopbackAddress() : own;
   }
 
-  private Transport startOn(RealPlatform platform, @Nullable UcxPlatform ucx, InetAddress address)
-      throws IOException {
+  private Transport startOn(Platform platform, Ucx.@Nullable Workers ucx) throws IOException {
     Transport transport = null;
     try {
-      transport = join(platform, ucx, address);
+      transport = join(platform, describe(ucx), ucx);
       return transport;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -175,67 +186,50 @@ public final class TransportBuilder {
       throw new IOException("Peer %s could not join its directory: %s".formatted(name, e), e);
     } finally {
       if (transport == null) {
-        platform.close();
+        platform.stop().run();
       }
     }
   }
 
-  private Transport join(RealPlatform platform, @Nullable UcxPlatform ucx, InetAddress address)
+  private Transport join(Platform platform, Descriptor self, Ucx.@Nullable Workers ucx)
       throws InterruptedException, ExecutionException, TimeoutException {
-    long incarnation = INCARNATIONS.nextLong();
-    List<Attachment> carriers = new ArrayList<>();
+    int number = directory.publish(self).get(startLimit().toMillis(), TimeUnit.MILLISECONDS);
+    List<Carrier> carriers = new ArrayList<>();
     if (ucx != null) {
-      Ucx.Workers workers = ucx.workers();
-      Descriptor self = describe(address, incarnation, workers.port().address(), workers.digest());
-      carriers.add(
-          new Attachment.Ucx(
-              publish(self, directory), directory, workers.port(), workers.dialer()));
+      Consumer<String> onLost =
+          reason -> {
+            var unused = directory.publish(self.withoutUcx());
+            onUcxLost.accept(reason);
+          };
+      Identity identity = new Identity(application, number, secret);
+      carriers.add(new UcxCarrier(identity, platform.arena(), ucx.port(), ucx.dialer(), onLost));
     }
     if (netty != null) {
-      Digest digest =
-          new Digest(
-              new TreeMap<>(
-                  Map.of(
-                      Settings.WINDOW_SIZE.key(),
-                      settings.get(Settings.WINDOW_SIZE).toString(),
-                      "sendfile",
-                      Boolean.toString(netty.network().sendsFiles()))));
-      Descriptor self = describe(address, incarnation, netty.network().address(), digest);
-      carriers.add(
-          new Attachment.Netty(
-              publish(self, netty.directory()), netty.directory(), netty.network()));
+      carriers.add(netty);
     }
-    Node node = new Node(platform, carriers, settings, store, metrics, hasFallback);
-    Fetcher fetcher = node.started().get(patience().toMillis(), TimeUnit.MILLISECONDS);
-    return new Transport(
-        platform,
-        node,
-        fetcher,
-        carriers.stream().map(each -> each.self().descriptor()).toList(),
-        metrics,
-        patience());
+    Patience forPeers = patience == null ? Patience.of(settings) : patience;
+    Node node = new Node(platform, self, directory, carriers, settings, store, metrics, forPeers);
+    Fetcher fetcher = node.started().get(startLimit().toMillis(), TimeUnit.MILLISECONDS);
+    return new Transport(platform, node, fetcher, self, metrics, startLimit());
   }
 
-  private Descriptor describe(
-      InetAddress address, long incarnation, Bytes reachedAt, Digest digest) {
+  private Descriptor describe(Ucx.@Nullable Workers ucx) throws IOException {
+    SortedMap<String, String> digest =
+        new TreeMap<>(ucx == null ? Map.of() : ucx.digest().entries());
+    digest.put(Settings.WINDOW_SIZE.key(), settings.get(Settings.WINDOW_SIZE).toString());
     return new Descriptor(
         name,
         // Not getHostName, which may wait for DNS.
-        new InetSocketAddress(address, 0).getHostString(),
-        incarnation,
+        new InetSocketAddress(address(), 0).getHostString(),
+        INCARNATIONS.nextLong(),
         Header.VERSION,
-        Base64.getEncoder().encodeToString(reachedAt.toArray()),
-        digest);
-  }
-
-  private Identity publish(Descriptor self, Directory where)
-      throws InterruptedException, ExecutionException, TimeoutException {
-    int number = where.publish(self).get(patience().toMillis(), TimeUnit.MILLISECONDS);
-    return new Identity(application, self, number, secret);
+        ucx == null ? "" : Base64.getEncoder().encodeToString(ucx.port().address().toArray()),
+        new Digest(digest),
+        nettyPort);
   }
 
   /** Long, because a start that fails is not tried again, and the directory may be in a pause. */
-  private Duration patience() {
+  private Duration startLimit() {
     return settings.get(Settings.TIMEOUT).multipliedBy(10);
   }
 

@@ -39,6 +39,7 @@ public final class Decoder {
         case TRANSFER_REQUEST -> transferRequest(TransferRequest.getRootAsTransferRequest(in));
         case FAILURE -> failure(Failure.getRootAsFailure(in));
         case GOODBYE -> new Message.Goodbye(failure(Failure.getRootAsFailure(in)));
+        case BUSY -> new Message.Busy();
         case DATA -> throw new ProtocolException("block data that did not come by rendezvous");
       };
     } catch (IndexOutOfBoundsException | IllegalArgumentException e) {
@@ -74,7 +75,8 @@ public final class Decoder {
   private static Message metadataRequest(MetadataRequest request) {
     Block.Vector blocks = request.blocksVector();
     return new Message.MetadataRequest(
-        list(request.blocksLength(), i -> block(blocks.get(i))), request.withWindow());
+        list(request.blocksLength(), i -> block(blocks.get(i))),
+        within(request.firstBytes(), 0, Integer.MAX_VALUE, "first bytes"));
   }
 
   private static Message metadataResponse(MetadataResponse response) {

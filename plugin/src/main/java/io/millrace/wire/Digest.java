@@ -2,6 +2,7 @@ package io.millrace.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.api.Internal;
 import io.millrace.api.PublicApi;
 import java.util.Collections;
 import java.util.Objects;
@@ -28,6 +29,12 @@ public record Digest(SortedMap<String, String> entries) {
         .filter(name -> !Objects.equals(entries.get(name), peer.entries.get(name)))
         .map(name -> "%s is %s there and %s here".formatted(name, peer.value(name), value(name)))
         .reduce((first, second) -> first + ", " + second);
+  }
+
+  /** The one entry, or none. */
+  @Internal
+  public Digest only(String name) {
+    return new Digest(entries.subMap(name, name + '\0'));
   }
 
   /** A short form for the handshake, which only tests for equality. */

@@ -51,6 +51,7 @@ public final class Encoder {
       case TRANSFER_REQUEST -> transferRequest(out, (Message.TransferRequest) message);
       case FAILURE -> failure(out, (Message.Failure) message);
       case GOODBYE -> failure(out, ((Message.Goodbye) message).why());
+      case BUSY -> token(out, Bytes.EMPTY);
       case DATA -> throw new IllegalArgumentException("Data is not a control message.");
     };
   }
@@ -80,7 +81,7 @@ public final class Encoder {
       Block.createBlock(
           out, block.mapId(), block.shuffleId(), block.startReduce(), block.endReduce());
     }
-    return MetadataRequest.createMetadataRequest(out, out.endVector(), request.withWindow());
+    return MetadataRequest.createMetadataRequest(out, out.endVector(), request.firstBytes());
   }
 
   private static int metadataResponse(FlatBufferBuilder out, Message.MetadataResponse response) {

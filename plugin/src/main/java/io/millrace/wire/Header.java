@@ -11,7 +11,7 @@ public record Header(int version, int type, int flags, int executor, long reques
   public static final int BYTES = 16;
 
   /** The version of the protocol that this code speaks. */
-  public static final int VERSION = 1;
+  public static final int VERSION = 2;
 
   public Header {
     if (version >>> 8 != 0 || type >>> 8 != 0 || flags >>> 16 != 0) {

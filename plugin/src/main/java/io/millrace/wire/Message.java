@@ -9,7 +9,7 @@ public sealed interface Message {
 
   /** A message that has exactly one reply. */
   sealed interface Request extends Message {
-    /** Whether the reply is {@link MessageType#DATA}, and so needs a window on both sides. */
+    /** Whether the reply is {@link MessageType#DATA}, and so needs a window on the server. */
     boolean withWindow();
 
     /** How many blocks or slices it names. */
@@ -55,8 +55,13 @@ public sealed interface Message {
     }
   }
 
-  /** Asks for exact lengths; with a window, also for as many of the first bytes as fit. */
-  record MetadataRequest(List<BlockId> blocks, boolean withWindow) implements Request {
+  /** Asks for exact lengths, and for up to {@code firstBytes} of the blocks' first bytes. */
+  record MetadataRequest(List<BlockId> blocks, int firstBytes) implements Request {
+    @Override
+    public boolean withWindow() {
+      return firstBytes > 0;
+    }
+
     @Override
     public MessageType type() {
       return MessageType.METADATA_REQUEST;
@@ -117,6 +122,14 @@ public sealed interface Message {
     @Override
     public MessageType type() {
       return MessageType.FAILURE;
+    }
+  }
+
+  /** The server has requests of this reader that it has not answered yet, and works on them. */
+  record Busy() implements Message {
+    @Override
+    public MessageType type() {
+      return MessageType.BUSY;
     }
   }
 

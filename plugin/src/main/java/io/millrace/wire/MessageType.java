@@ -12,7 +12,8 @@ public enum MessageType {
   /** Block bytes: the one body that is not a {@link Message}. */
   DATA(8),
   FAILURE(9),
-  GOODBYE(10);
+  GOODBYE(10),
+  BUSY(11);
 
   private final int code;
 
@@ -20,11 +21,11 @@ public enum MessageType {
     this.code = code;
   }
 
-  int code() {
+  public int code() {
     return code;
   }
 
-  static MessageType ofCode(int code) throws ProtocolException {
+  public static MessageType ofCode(int code) throws ProtocolException {
     for (MessageType type : values()) {
       if (type.code == code) {
         return type;

@@ -29,7 +29,7 @@ class WindowPlannerTest {
     int block = 0;
     long offset = 0;
     while (!planner.isFinished()) {
-      WindowPlanner.Span span = planner.next(capacity);
+      WindowPlanner.Span span = planner.next(capacity, capacity);
       int bytes = 0;
       for (int i = 0; i < span.sliceCount(); i++) {
         Chunk.Slice slice = span.slice(i);
@@ -55,25 +55,26 @@ class WindowPlannerTest {
   void aRequestHoldsFewFilesOpen(@ForAll @LongRange(min = 24 << 10, max = 1 << 20) long length) {
     WindowPlanner planner = planner(Collections.nCopies(500, length));
 
-    assertThat(planner.next(1 << 20, Limits.FILE_WINDOWS).sliceCount()).isLessThanOrEqualTo(43);
+    assertThat(planner.next(Limits.FILE_WINDOWS << 20, 1 << 20).sliceCount())
+        .isLessThanOrEqualTo(43);
   }
 
   @Test
   void aWindowHoldsNoMoreSlicesThanARequestMay() {
     WindowPlanner planner = planner(Collections.nCopies(Limits.BLOCKS + 5, 1L));
 
-    assertThat(planner.next(1 << 20).sliceCount()).isEqualTo(Limits.BLOCKS);
-    assertThat(planner.next(1 << 20).sliceCount()).isEqualTo(5);
+    assertThat(planner.next(1 << 20, 1 << 20).sliceCount()).isEqualTo(Limits.BLOCKS);
+    assertThat(planner.next(1 << 20, 1 << 20).sliceCount()).isEqualTo(5);
   }
 
   @Test
   void offsetsPassThirtyTwoBits() {
     WindowPlanner planner = planner(List.of((5L << 30) + 1));
     for (int i = 0; i < 5; i++) {
-      planner.next(1 << 30);
+      planner.next(1 << 30, 1 << 30);
     }
 
-    assertThat(planner.next(1 << 30).slice(0))
+    assertThat(planner.next(1 << 30, 1 << 30).slice(0))
         .isEqualTo(new Chunk.Slice(0, 5L << 30, 1, (5L << 30) + 1));
   }
 
@@ -84,6 +85,6 @@ class WindowPlannerTest {
     assertThat(planner.canPlan()).isFalse();
 
     planner.learn(0, List.of(new Extent(10, 0)));
-    assertThat(planner.next(100).bytes()).isEqualTo(30);
+    assertThat(planner.next(100, 100).bytes()).isEqualTo(30);
   }
 }

@@ -21,7 +21,13 @@ class RegistryTest {
 
   static Descriptor descriptor(String name, long incarnation) {
     return new Descriptor(
-        name, "host", incarnation, 1, "AAAA", new Digest(new TreeMap<>(Map.of("a.b", "\"c\""))));
+        name,
+        "host",
+        incarnation,
+        1,
+        "AAAA",
+        new Digest(new TreeMap<>(Map.of("a.b", "\"c\""))),
+        7000);
   }
 
   @Test
@@ -61,6 +67,17 @@ class RegistryTest {
     assertThat(bySecond.indexOf(Health.SUSPECT) + 1).isEqualTo(3);
     assertThat(bySecond.indexOf(Health.DEAD) + 1).isEqualTo(9);
     assertThat(health("a")).isEqualTo(Health.SERVING);
+  }
+
+  @Test
+  void aPeerThatPublishesAgainWithoutUcxStaysReadyAndIsAChange() {
+    int number = join("a", 1);
+    long version = registry.version();
+    Descriptor less = descriptor("a", 1).withoutUcx();
+
+    assertThat(registry.publish(less).join()).isEqualTo(number);
+    assertThat(registry.changesSince(version).join().listings())
+        .isEqualTo(Map.of("a", new Listing.Ready(less, Health.SERVING)));
   }
 
   @Test
@@ -108,7 +125,7 @@ class RegistryTest {
     String address = Base64.getEncoder().encodeToString(new byte[4097]);
 
     assertThatThrownBy(
-            () -> new Descriptor("a", "host", 1, 1, address, descriptor("a", 1).digest()))
+            () -> new Descriptor("a", "host", 1, 1, address, descriptor("a", 1).digest(), 0))
         .hasMessageContainingAll("4097", "4096");
   }
 

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.carrier.Part;
 import io.millrace.config.Settings;
-import io.millrace.rpc.Part;
 import io.millrace.testing.ThreadIo;
 import io.millrace.wire.BlockId;
 import io.millrace.wire.Extent;
@@ -249,7 +249,7 @@ class ShuffleFilesTest {
     SliceRequest slice = new SliceRequest(BlockId.of(0, 0, 2), version, 0, 1);
 
     assertThatThrownBy(() -> files.read(slice, ByteBuffer.allocate(1))).hasMessageContaining(why);
-    assertThatThrownBy(() -> files.lend(slice)).hasMessageContaining(why);
+    assertThatThrownBy(() -> files.open(slice)).hasMessageContaining(why);
   }
 
   @ParameterizedTest
@@ -317,11 +317,10 @@ class ShuffleFilesTest {
   }
 
   @Test
-  void aFileStaysOpenUntilItsLastPartIsSentWhateverElseHappens() throws IOException {
+  void aFileStaysOpenUntilItsPartIsSentWhateverElseHappens() throws IOException {
     write(0, "ab", "cde");
-    Part.InFile first = files.lend(whole(BlockId.of(0, 0, 0)));
-    Part.InFile second = files.lend(whole(SECOND));
-    assertThat(second.file()).isSameAs(first.file());
+    Part.InFile first = files.open(whole(BlockId.of(0, 0, 0)));
+    Part.InFile second = files.open(whole(SECOND));
 
     Thread.currentThread().interrupt();
     assertThatThrownBy(() -> read(SECOND)).isInstanceOf(ClosedChannelException.class);
@@ -335,34 +334,27 @@ class ShuffleFilesTest {
   }
 
   @Test
-  void aSliceIsLentAtOnceOnlyFromAnOpenFileThatWasCheckedLately() throws IOException {
+  void aSliceIsNotSentFromAFileThatHasTakenItsName() throws IOException {
     write(0, "ab", "old");
     SliceRequest old = whole(SECOND);
-    assertThat(files.lendAtOnce(old)).isNull();
-    send(files.lend(old));
+    assertThatThrownBy(() -> files.open(new SliceRequest(SECOND, old.version(), 1, 3)))
+        .isInstanceOf(EOFException.class);
     write(0, "ab", "new");
 
-    assertThat(send(files.lendAtOnce(old))).isEqualTo("old");
-    assertThatThrownBy(() -> files.lendAtOnce(new SliceRequest(SECOND, old.version(), 1, 3)))
-        .isInstanceOf(EOFException.class);
-
-    now.addAndGet(TimeUnit.SECONDS.toNanos(1));
-    assertThat(files.lendAtOnce(old)).isNull();
-    assertThatThrownBy(() -> files.lend(old)).hasMessageContaining("changed");
+    assertThatThrownBy(() -> files.open(old)).hasMessageContaining("changed");
     assertThat(openFiles()).isZero();
-    assertThat(send(files.lend(whole(SECOND)))).isEqualTo("new");
-    assertThatThrownBy(() -> files.lendAtOnce(old)).hasMessageContaining("changed");
+    now.addAndGet(TimeUnit.SECONDS.toNanos(1));
+    assertThat(send(files.open(whole(SECOND)))).isEqualTo("new");
   }
 
   @Test
-  void aSliceIsNeverLentFromAnotherVersionThanItsOffsets() throws IOException {
+  void aSliceIsNeverSentFromAnotherVersionThanItsOffsets() throws IOException {
     write(0, numbered("old", 2000));
-    send(files.lend(whole(SECOND)));
+    send(files.open(whole(SECOND)));
     write(0, numbered("newer", 2000));
     SliceRequest newer = whole(BlockId.of(0, 0, 600));
 
-    assertThat(files.lendAtOnce(newer)).isNull();
-    assertThat(send(files.lend(newer))).isEqualTo("newer600");
+    assertThat(send(files.open(newer))).isEqualTo("newer600");
   }
 
   @Test
@@ -378,7 +370,7 @@ class ShuffleFilesTest {
               try {
                 BlockId block = BlockId.of(0, i % 40, 1);
                 assertThat(read(block)).isEqualTo("map " + i % 40);
-                assertThat(send(files.lend(whole(block)))).isEqualTo("map " + i % 40);
+                assertThat(send(files.open(whole(block)))).isEqualTo("map " + i % 40);
               } catch (IOException e) {
                 throw new UncheckedIOException(e);
               }

@@ -2,81 +2,75 @@ package io.millrace.serve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.fetch.Outcome;
+import io.millrace.carrier.netty.NettyCarrier;
 import io.millrace.membership.Directory;
 import io.millrace.membership.StaticDirectory;
 import io.millrace.testing.Loopback;
+import io.millrace.testing.Netty;
 import io.millrace.testing.PatternBlocks;
 import io.millrace.testing.Verifier;
 import io.millrace.transport.Transport;
 import io.millrace.wire.BlockId;
-import io.millrace.wire.Cause;
 import io.millrace.wire.Extent;
 import io.millrace.wire.SliceRequest;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
+import java.time.Duration;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** A fetch of one request, from a store that takes as long for a block as a disk would. */
-@Tag(Loopback.UCX)
+/** A store whose one disk takes longer for a request than the reader's timeout. */
 class SlowStoreTest implements BlockStore {
+  private static final String TIMEOUT = "timeout=1s";
+  private static final List<BlockId> BLOCKS = PatternBlocks.blocks(200, 1000);
+
   private final BlockStore pattern = new PatternBlocks();
-  private final List<BlockId> blocks = new ArrayList<>(PatternBlocks.blocks(500, 1000));
-  private final Set<Thread> describers = ConcurrentHashMap.newKeySet();
-  private final Set<Thread> readers = ConcurrentHashMap.newKeySet();
+  private final Directory peers = StaticDirectory.of(List.of());
 
   @Test
-  void theReadingThreadsShareIt() throws Exception {
-    assertThat(fetch()).isInstanceOf(Outcome.Done.class);
-
-    assertThat(describers).hasSizeGreaterThan(1);
-    assertThat(readers).hasSizeGreaterThan(1);
+  @Tag(Loopback.UCX)
+  void isWaitedForOverUcx() throws Exception {
+    try (Transport server = Loopback.peer("server", peers, TIMEOUT).serve(this).start();
+        Transport reader = Loopback.peer("reader", peers, TIMEOUT).start()) {
+      assertWaits(reader, server);
+    }
   }
 
   @Test
-  void theFirstOfSeveralMissingBlocksIsBlamed() throws Exception {
-    // The last of one thread's batch, which the first of the next thread's overtakes.
-    int first = 10 * Crew.BATCH - 1;
-    blocks.set(first, PatternBlocks.missing());
-    blocks.set(first + 1, PatternBlocks.missing());
-
-    Outcome.Failed failed = Verifier.failure(fetch());
-
-    assertThat(failed.cause()).isEqualTo(Cause.BLOCK_MISSING);
-    assertThat(failed.block()).isEqualTo(first);
+  void isWaitedForOverTheNettyCarrier() throws Exception {
+    try (NettyCarrier serving = Netty.carrier(Netty.plain());
+        NettyCarrier reading = Netty.carrier(Netty.plain());
+        Transport server =
+            Loopback.peer("server", peers, TIMEOUT)
+                .serve(this)
+                .netty(serving, serving.port())
+                .startWithoutUcx();
+        Transport reader =
+            Loopback.peer("reader", peers, TIMEOUT)
+                .netty(reading, reading.port())
+                .startWithoutUcx()) {
+      assertWaits(reader, server);
+    }
   }
 
   @Override
   public Extent describe(BlockId block) throws IOException {
-    seek(describers);
     return pattern.describe(block);
   }
 
   @Override
-  public void read(SliceRequest slice, ByteBuffer target) throws IOException {
-    seek(readers);
+  public synchronized void read(SliceRequest slice, ByteBuffer target) throws IOException {
+    LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(12));
     pattern.read(slice, target);
   }
 
-  private static void seek(Set<Thread> threads) {
-    threads.add(Thread.currentThread());
-    LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
-  }
+  private static void assertWaits(Transport reader, Transport server) throws Exception {
+    Verifier.fetchAll(reader, "server", BLOCKS);
 
-  private Outcome fetch() throws Exception {
-    Directory peers = StaticDirectory.of(List.of());
-    try (Transport server = Loopback.peer("server", peers).serve(this).start();
-        Transport reader = Loopback.peer("reader", peers).start()) {
-      Outcome end = Verifier.fetch(reader, "server", blocks);
-      Loopback.awaitFullPool(server);
-      return end;
-    }
+    assertThat(reader.metrics().requestLatency(100)).isGreaterThan(Duration.ofSeconds(2));
+    Loopback.awaitFullPool(server);
   }
 }

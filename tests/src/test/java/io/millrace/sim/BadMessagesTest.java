@@ -3,7 +3,7 @@ package io.millrace.sim;
 import static io.millrace.testing.PatternBlocks.block;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.fabric.Link;
+import io.millrace.carrier.ucx.Link;
 import io.millrace.fetch.Outcome;
 import io.millrace.membership.Descriptor;
 import io.millrace.metrics.Counter;
@@ -92,7 +92,7 @@ class BadMessagesTest {
     actAsReader();
 
     for (int i = 0; i < 100; i++) {
-      scripted.send(i, new Message.MetadataRequest(List.of(BLOCK), true));
+      scripted.send(i, new Message.MetadataRequest(List.of(BLOCK), PeerSpec.WINDOW));
     }
 
     assertThat(scripted.goodbye().reason()).contains("more than 64 requests");

@@ -2,10 +2,8 @@ package io.millrace.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.connection.Carrier;
-import io.millrace.fetch.Appetite;
+import io.millrace.carrier.CarrierKind;
 import io.millrace.fetch.Outcome;
-import io.millrace.fetch.Pace;
 import io.millrace.metrics.Counter;
 import io.millrace.serve.BlockStore;
 import io.millrace.testing.PatternBlocks;
@@ -20,109 +18,96 @@ import java.util.IntSummaryStatistics;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.mockito.Mockito;
 
-/** Which carrier a window takes, and how one takes over from the other. */
+/** Which carrier a pair of peers uses, and how one takes over from the other. */
 class CarriersTest {
   private static final List<BlockId> SMALL = PatternBlocks.blocks(300, 1000);
   private static final List<BlockId> LARGE = PatternBlocks.blocks(1, 200 * PeerSpec.WINDOW);
 
   private final Cluster cluster = new Cluster(1);
-  private final SimPeer reader = start("reader", Carrier.values());
+  private final SimPeer reader = start("reader", CarrierKind.values());
 
   @Test
-  void overTcpSmallBlocksTakeUcxAndLargeOnesTheNettyCarrier() {
-    start("server", Carrier.values());
-    read(LARGE);
+  void twoPeersWithUcxUseItForBlocksOfEverySize() {
+    start("server", CarrierKind.values());
 
     assertThat(read(SMALL)).isEqualTo(new Bytes(300_000, 0));
-    assertThat(read(LARGE)).isEqualTo(new Bytes(0, 200 * PeerSpec.WINDOW));
-    assertThat(reader.count(Counter.CARRIER_CHANGES)).isZero();
-  }
-
-  @Test
-  void theRuleChangesOverAt8KiB() {
-    start("server", Carrier.values());
-    read(LARGE);
-
-    assertThat(read(PatternBlocks.blocks(100, (8 << 10) - 1)).netty()).isZero();
-    // With no estimate of the lengths, the first window takes UCX.
-    assertThat(read(PatternBlocks.blocks(100, 8 << 10)).netty()).isGreaterThan(98 * (8 << 10));
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"rc_verbs/mlx5_0:1", "posix/memory"})
-  void overAnythingBetterLargeBlocksTakeUcxToo(String transport) {
-    cluster.network.transport = transport;
-    start("server", Carrier.values());
-    read(LARGE);
-
-    assertThat(read(LARGE).netty()).isZero();
+    assertThat(read(LARGE)).isEqualTo(new Bytes(200 * PeerSpec.WINDOW, 0));
     assertThat(reader.count(Counter.NETTY_CARRIER_CONNECTIONS_OPENED)).isZero();
   }
 
   @Test
-  void aPeerWithoutUcxIsReadOverTheNettyCarrier() {
-    start("server", Carrier.NETTY);
+  void aPeerWithoutUcxIsReadOverTheNettyCarrierAndThatIsNoFailure() {
+    start("server", CarrierKind.NETTY);
 
     assertThat(read(SMALL)).isEqualTo(new Bytes(0, 300_000));
-    assertThat(reader.count(Counter.CARRIER_CHANGES)).isOne();
+    assertThat(reader.count(Counter.CARRIER_CHANGES) + reader.count(Counter.CONNECTIONS_FAILED))
+        .isZero();
+  }
+
+  @Test
+  void twoPeersWithNoCarrierInCommonFailAtOnce() {
+    start("server", CarrierKind.UCX);
+
+    Outcome end = cluster.finish(start("other", CarrierKind.NETTY).read("server", SMALL));
+
+    assertThat(Verifier.failure(end).cause()).isEqualTo(Cause.PEER_WITHOUT_UCX);
+    assertThat(cluster.world.elapsed()).isLessThan(Duration.ofSeconds(1));
   }
 
   @Test
   void aFirewallBeforeTheNettyCarrierCostsNoTime() {
-    cluster.rpc.block(start("server", Carrier.values()).descriptor().addressBytes());
+    cluster.rpc.block(start("server", CarrierKind.values()).descriptor().nettyPort());
 
     assertThat(read(LARGE).netty()).isZero();
     assertThat(cluster.world.elapsed()).isLessThan(Duration.ofSeconds(1));
   }
 
   @Test
-  void ucxGoesOnInsideABlockWhenTheNettyCarrierBreaks() {
-    start("server", Carrier.values());
-    read(LARGE);
-
-    assertChangesInsideABlock(cluster.rpc::breakAny);
+  void theNettyCarrierGoesOnInsideABlockWhenUcxBreaks() {
+    start("server", CarrierKind.values());
+    assertChangesInsideABlock(cluster.network::breakAnyLink);
   }
 
   @Test
-  void theNettyCarrierGoesOnInsideABlockWhenUcxFallsSilent() {
-    cluster.network.transport = "rc_verbs/mlx5_0:1";
-    start("server", Carrier.values());
-
+  void andWhenUcxFallsSilent() {
+    start("server", CarrierKind.values());
     assertChangesInsideABlock(() -> cluster.network.setTap((header, body) -> false));
   }
 
   @ParameterizedTest
   @ValueSource(ints = {0, 1, 3})
   void noMoreWaitsInNettysBuffersThanTheReaderAllows(int windows) {
-    start("server", Carrier.NETTY);
+    start("server", CarrierKind.NETTY);
 
-    Reading unread =
-        reader.open("server", LARGE, new Appetite(Pace.FULL, 0, (long) windows * PeerSpec.WINDOW));
+    SimPeer roomy = startRoomy("roomy", CarrierKind.NETTY);
+    Reading unread = roomy.open("server", LARGE, (long) windows * PeerSpec.WINDOW);
     cluster.world.run(Duration.ofSeconds(1));
 
     long most = (long) Math.max(1, windows) * PeerSpec.WINDOW;
-    assertThat(received().netty()).isBetween(most - PeerSpec.WINDOW + 1, most);
+    assertThat(roomy.count(Counter.NETTY_CARRIER_BYTES_RECEIVED))
+        .isBetween(most - PeerSpec.WINDOW + 1, most);
     assertThat(cluster.finish(unread.start())).isEqualTo(new Outcome.Done());
   }
 
   @Test
   void slicesThatLeaveFromFilesAreAskedForSeveralWindowsAtATime() {
-    SimPeer roomy = startRoomy("roomy", Carrier.NETTY);
-    start("server", Carrier.NETTY);
+    SimPeer roomy = startRoomy("roomy", CarrierKind.NETTY);
+    start("server", CarrierKind.NETTY);
 
     assertThat(cluster.finish(roomy.read("server", LARGE))).isEqualTo(new Outcome.Done());
 
-    assertThat(roomy.count(Counter.WINDOWS_RECEIVED)).isBetween(50L, 60L);
+    assertThat(roomy.count(Counter.WINDOWS_RECEIVED)).isBetween(70L, 80L);
     cluster.assertSettled();
   }
 
   @ParameterizedTest
-  @CsvSource({"NETTY, 3", "UCX, 8"})
-  void oneReaderHoldsSoManyOfAServersWindows(Carrier carrier, int most) {
+  @EnumSource
+  void oneReaderHoldsNoMoreOfAServersWindowsThanItsLaneIsWide(CarrierKind carrier) {
+    cluster.rpc.sendsFiles = false;
     SimPeer server = startRoomy("server", carrier);
     Reading reading = startRoomy("roomy", carrier).read("server", LARGE);
     IntSummaryStatistics held = new IntSummaryStatistics();
@@ -134,7 +119,7 @@ class CarriersTest {
         },
         Cluster.PATIENCE);
 
-    assertThat(held.getMax()).isEqualTo(most);
+    assertThat(held.getMax()).isBetween(7, 8);
     assertThat(cluster.finish(reading)).isEqualTo(new Outcome.Done());
   }
 
@@ -145,7 +130,7 @@ class CarriersTest {
     cluster.start(
         "server",
         spec -> {
-          spec.carriers = EnumSet.allOf(Carrier.class);
+          spec.carriers = EnumSet.allOf(CarrierKind.class);
           spec.store = broken;
         });
 
@@ -153,25 +138,6 @@ class CarriersTest {
 
     assertThat(Verifier.failure(end).cause()).isEqualTo(Cause.BLOCK_UNREADABLE);
     assertThat(reader.count(Counter.CARRIER_CHANGES)).isZero();
-  }
-
-  @Test
-  void anotherProcessOnAServersPortServesNothingInItsName() {
-    SimPeer server = start("server", Carrier.NETTY);
-    cluster.world.run(Duration.ofMillis(10));
-    cluster.kill(server);
-    SimPeer stranger =
-        cluster.start(
-            "stranger",
-            spec -> {
-              spec.carriers = EnumSet.of(Carrier.NETTY);
-              spec.address = server.descriptor().addressBytes();
-            });
-
-    Outcome end = cluster.finish(reader.read("server", SMALL));
-
-    assertThat(Verifier.failure(end).cause()).isEqualTo(Cause.CONNECTION_LOST);
-    assertThat(stranger.count(Counter.NETTY_CARRIER_BYTES_SENT)).isZero();
   }
 
   private void assertChangesInsideABlock(Runnable fault) {
@@ -206,7 +172,7 @@ class CarriersTest {
     return received().since(before);
   }
 
-  private SimPeer startRoomy(String name, Carrier carrier) {
+  private SimPeer startRoomy(String name, CarrierKind carrier) {
     return cluster.start(
         name,
         spec -> {
@@ -215,7 +181,7 @@ class CarriersTest {
         });
   }
 
-  private SimPeer start(String name, Carrier... carriers) {
+  private SimPeer start(String name, CarrierKind... carriers) {
     return cluster.start(name, spec -> spec.carriers = EnumSet.copyOf(List.of(carriers)));
   }
 }

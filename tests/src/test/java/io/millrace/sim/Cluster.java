@@ -2,8 +2,8 @@ package io.millrace.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.carrier.PeerState;
 import io.millrace.config.Settings;
-import io.millrace.connection.PeerState;
 import io.millrace.fetch.Outcome;
 import io.millrace.memory.Arena;
 import io.millrace.memory.Window;
@@ -32,16 +32,12 @@ public final class Cluster {
   public final SimRpc rpc;
   public final Driver driver;
 
-  /** The directory of the Netty carrier. */
-  public final Driver nettyDriver;
-
   private final List<SimPeer> peers = new ArrayList<>();
 
   public Cluster(long seed) {
     world = new World(seed);
     network = new Network(world);
     rpc = new SimRpc(network);
-    nettyDriver = new Driver(world, Settings.defaults());
     driver = new Driver(world, Settings.defaults());
   }
 

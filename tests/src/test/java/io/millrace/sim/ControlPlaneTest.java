@@ -5,11 +5,10 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.carrier.CarrierKind;
+import io.millrace.carrier.PeerState;
 import io.millrace.config.Settings;
-import io.millrace.connection.Carrier;
-import io.millrace.connection.PeerState;
 import io.millrace.fetch.Outcome;
-import io.millrace.fetch.Pace;
 import io.millrace.membership.Heartbeat;
 import io.millrace.membership.Listing;
 import io.millrace.metrics.Counter;
@@ -20,7 +19,9 @@ import io.millrace.transport.SimPeer;
 import io.millrace.wire.BlockId;
 import io.millrace.wire.Cause;
 import io.millrace.wire.Digest;
+import io.millrace.wire.Header;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -96,7 +97,7 @@ class ControlPlaneTest {
         spec ->
             spec.digest =
                 new Digest(new TreeMap<>(Map.of("the UCX version", "1.22.0", "UCX_TLS", "all"))));
-    cluster.start("future", spec -> spec.protocolVersion = 2);
+    cluster.start("future", spec -> spec.protocolVersion = 99);
 
     assertThat(fail(reader.read("newer", SMALL)).message())
         .contains(
@@ -104,7 +105,7 @@ class ControlPlaneTest {
             "the UCX version is 1.22.0 there and 1.18.1 here",
             "UCX_TLS is all there and not set here");
     assertThat(fail(reader.read("future", SMALL)).message())
-        .contains("the protocol version is 2 there and 1 here");
+        .contains("the protocol version is 99 there and " + Header.VERSION + " here");
     assertThat(cluster.network.dials()).isZero();
   }
 
@@ -113,7 +114,7 @@ class ControlPlaneTest {
     SimPeer old = cluster.start("old");
     world.run(ofMillis(10));
     cluster.kill(old);
-    SimPeer heir = cluster.start("heir", spec -> spec.address = old.descriptor().addressBytes());
+    SimPeer heir = cluster.start("heir", spec -> spec.address = old.address());
 
     Outcome.Failed failed = fail(reader.read("old", SMALL));
 
@@ -125,7 +126,7 @@ class ControlPlaneTest {
   @Test
   void aFetchDoesNotGoOnWithAnotherIncarnation() {
     SimPeer first = cluster.start("server");
-    Reading halfway = reader.open("server", LARGE, Pace.FULL);
+    Reading halfway = reader.open("server", LARGE);
     world.run(ofSeconds(1));
     cluster.kill(first);
     cluster.start("server");
@@ -151,8 +152,8 @@ class ControlPlaneTest {
         .asString()
         .contains(
             "stalled for 3",
-            "to server: OPEN",
-            "TRANSFER sequence 1 to 6, 5 outstanding, 5 windows",
+            "to server, over UCX: OPEN",
+            "TRANSFER sequence 1 to 9, 8 outstanding",
             "METADATA sequence 0 to 0",
             "oldest 3");
   }
@@ -190,11 +191,11 @@ class ControlPlaneTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Carrier.class)
-  void anIdleConnectionClosesOnBothSidesAndIsNoFailure(Carrier carrier) {
+  @EnumSource(CarrierKind.class)
+  void anIdleConnectionClosesOnBothSidesAndIsNoFailure(CarrierKind carrier) {
     SimPeer near = cluster.start("near", spec -> spec.carriers = EnumSet.of(carrier));
     SimPeer far = cluster.start("far", spec -> spec.carriers = EnumSet.of(carrier));
-    Reading halfway = near.open("far", LARGE, Pace.FULL);
+    Reading halfway = near.open("far", LARGE);
     world.run(ofSeconds(115));
     assertThat(far.state().readers()).hasSize(1);
 
@@ -207,8 +208,8 @@ class ControlPlaneTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Carrier.class)
-  void aPeerThatLeavesInGoodOrderIsNoFailure(Carrier carrier) {
+  @EnumSource(CarrierKind.class)
+  void aPeerThatLeavesInGoodOrderIsNoFailure(CarrierKind carrier) {
     SimPeer near = cluster.start("near", spec -> spec.carriers = EnumSet.of(carrier));
     SimPeer far = cluster.start("far", spec -> spec.carriers = EnumSet.of(carrier));
     cluster.finish(near.read("far", SMALL));
@@ -240,7 +241,9 @@ class ControlPlaneTest {
     assertThat(failed)
         .isEqualTo(
             new Outcome.Failed(
-                Cause.TIMED_OUT, -1, "Peer server on host-server: it did not answer for 12 s"));
+                Cause.TIMED_OUT,
+                -1,
+                "Peer server on host-server, over UCX: it did not answer for 12 s"));
     assertThat(cluster.driver.lookups()).isPositive();
     assertThat(world.elapsed()).isBetween(ofSeconds(12), ofSeconds(13));
   }
@@ -251,6 +254,40 @@ class ControlPlaneTest {
 
     assertThat(cluster.finish(reader.read("slow", LARGE))).isEqualTo(new Outcome.Done());
     assertThat(world.elapsed()).isGreaterThan(ofSeconds(60));
+  }
+
+  /** Eight readers share one disk, so each waits for several times the timeout. */
+  @ParameterizedTest
+  @EnumSource(CarrierKind.class)
+  void aBusyServerIsWaitedFor(CarrierKind carrier) {
+    cluster.rpc.sendsFiles = false;
+    cluster.start("busy", spec -> onBothCarriers(spec).slowestRead = ofSeconds(25));
+    List<SimPeer> readers = new ArrayList<>();
+    for (int i = 0; i < 8; i++) {
+      readers.add(
+          cluster.start(
+              "reader-" + i,
+              spec -> onBothCarriers(spec).carriers.removeIf(each -> each.compareTo(carrier) < 0)));
+    }
+    List<Reading> readings = readers.stream().map(each -> each.read("busy", SMALL)).toList();
+
+    cluster.finish(readings);
+
+    assertThat(readings).allMatch(Reading::isDone);
+    assertThat(world.elapsed()).isGreaterThan(ofSeconds(24));
+    assertThat(readers)
+        .allMatch(each -> each.count(Counter.CARRIER_CHANGES) + failedConnections(each) == 0);
+  }
+
+  @ParameterizedTest
+  @EnumSource(CarrierKind.class)
+  void butNoLongerThanSparkWould(CarrierKind carrier) {
+    SimPeer near = cluster.start("near", spec -> spec.carriers = EnumSet.of(carrier));
+    cluster.start("stuck", spec -> onBothCarriers(spec).slowestRead = ofSeconds(2000));
+
+    assertThat(fail(near.read("stuck", SMALL)).message()).endsWith("it did not answer for 120 s");
+    assertThat(world.elapsed()).isBetween(ofSeconds(120), ofSeconds(121));
+    world.run(ofSeconds(2000));
   }
 
   @Test
@@ -381,6 +418,12 @@ class ControlPlaneTest {
     assertThat(reader.state().peers()).extracting(PeerState::peer).containsExactly("stayer");
     assertThat(reader.state().readers()).isEmpty();
     assertThat(cluster.network.openLinks()).isEqualTo(2);
+  }
+
+  private static PeerSpec onBothCarriers(PeerSpec spec) {
+    spec.carriers = EnumSet.allOf(CarrierKind.class);
+    spec.hasFallback = true;
+    return spec;
   }
 
   private SimPeer connected(String name) {

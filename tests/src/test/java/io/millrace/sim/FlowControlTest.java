@@ -6,9 +6,8 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.connection.PeerState;
+import io.millrace.carrier.PeerState;
 import io.millrace.fetch.Outcome;
-import io.millrace.fetch.Pace;
 import io.millrace.metrics.Counter;
 import io.millrace.testing.PatternBlocks;
 import io.millrace.testing.Verifier;
@@ -54,12 +53,12 @@ class FlowControlTest {
   @Test
   void aPrefetchBringsOneWindowAndAFetchAsManyAsMayBeInFlight() {
     cluster.start("server");
-    SimPeer roomy = cluster.start("roomy", spec -> spec.windows = 24);
-    Reading prefetched = roomy.open("server", LARGE, Pace.PREFETCH);
+    SimPeer roomy = cluster.start("roomy", spec -> spec.windows = 64);
+    Reading prefetched = roomy.prefetch("server", LARGE);
     world.run(ofSeconds(1));
     assertThat(roomy.count(Counter.WINDOWS_RECEIVED)).isOne();
 
-    Reading fetched = roomy.open("server", LARGE, Pace.FULL);
+    Reading fetched = roomy.open("server", LARGE);
     world.run(ofSeconds(1));
     assertThat(roomy.count(Counter.WINDOWS_RECEIVED)).isEqualTo(1 + 8);
 
@@ -68,17 +67,41 @@ class FlowControlTest {
   }
 
   @Test
-  void aFrugalFetchRunsAheadOnlyAsFarAsItsReaderHasEarned() {
+  void abandonedFetchesHoldTwiceTheBudgetAndThenLittleEach() {
     cluster.start("server");
-    Reading abandoned = reader.open("server", LARGE, Pace.FRUGAL).abandonAfter(1).start();
-    world.run(ofSeconds(1));
-    assertThat(reader.count(Counter.RENDEZVOUS_BYTES_RECEIVED)).isEqualTo(16 * 1024);
-    abandoned.close();
+    List<Reading> abandoned = new ArrayList<>();
+    for (int i = 0; i < 200; i++) {
+      abandoned.add(reader.open("server", blocks(1, PeerSpec.WINDOW - 1000)));
+      world.run(ofMillis(50));
+    }
+    // The budget is four windows.
+    assertThat(reader.count(Counter.RENDEZVOUS_BYTES_RECEIVED))
+        .isBetween(200L * (16 << 10), 200L * (16 << 10) + 9 * PeerSpec.WINDOW);
 
-    Reading whole = reader.open("server", LARGE, Pace.FRUGAL).start();
+    long before = reader.count(Counter.WINDOWS_RECEIVED);
+    Reading whole = reader.read("server", LARGE);
     assertThat(cluster.finish(whole)).isEqualTo(new Outcome.Done());
-    assertThat(reader.count(Counter.WINDOWS_RECEIVED))
+    assertThat(reader.count(Counter.WINDOWS_RECEIVED) - before)
+        .as("a reader that reads on earns full windows")
         .isBetween(whole.bytes() / PeerSpec.WINDOW, whole.bytes() / PeerSpec.WINDOW + 20);
+    abandoned.forEach(Reading::close);
+  }
+
+  @Test
+  void eachFetchLeavesAsMuchFreeAsItTakes() {
+    cluster.start("server");
+    SimPeer roomy = cluster.start("roomy", spec -> spec.windows = 24);
+    List<Reading> unread = new ArrayList<>();
+    List<Integer> held = new ArrayList<>();
+    for (int i = 0; i < 4; i++) {
+      unread.add(roomy.open("server", LARGE));
+      world.run(ofSeconds(1));
+      held.add(roomy.state().fetchingWindowsInUse());
+    }
+
+    // Of a budget of 16. Each first window is an eighth full.
+    assertThat(held).containsExactly(8, 12, 14, 15);
+    unread.forEach(Reading::close);
   }
 
   @Test
@@ -173,7 +196,7 @@ class FlowControlTest {
 
     Outcome.Failed failed = Verifier.failure(cluster.finish(reader.read("server", LARGE)));
 
-    assertThat(failed.message()).contains("no window is free");
+    assertThat(failed.cause()).isEqualTo(Cause.TIMED_OUT);
     world.run(cluster.network.cancelling);
     assertThat(cluster.finish(reader.read("server", LARGE))).isEqualTo(new Outcome.Done());
   }
@@ -252,8 +275,7 @@ class FlowControlTest {
       // The task opens all its readers, and reads them last to first, abandoning every third.
       Reading next = null;
       for (int i = 0; i < 12; i++) {
-        Reading reading =
-            reader.open(servers.get(i % 3), blocks(2, 2L * PeerSpec.WINDOW), Pace.FULL);
+        Reading reading = reader.open(servers.get(i % 3), blocks(2, 2L * PeerSpec.WINDOW));
         if (i % 3 == task % 3) {
           reading.abandonAfter(1);
         } else {

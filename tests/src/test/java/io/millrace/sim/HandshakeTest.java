@@ -4,7 +4,7 @@ import static io.millrace.testing.PatternBlocks.blocks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.connection.Secret;
+import io.millrace.carrier.ucx.Secret;
 import io.millrace.fetch.Outcome;
 import io.millrace.metrics.Counter;
 import io.millrace.testing.Verifier;
@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 class HandshakeTest {
   private static final byte[] KEY = "correct horse battery".getBytes(UTF_8);
   private static final List<BlockId> BLOCKS = blocks(3, 100);
-  private static final Message REQUEST = new Message.MetadataRequest(BLOCKS, true);
+  private static final Message REQUEST = new Message.MetadataRequest(BLOCKS, PeerSpec.WINDOW);
 
   private final Cluster cluster = new Cluster(3);
   private final SimPeer server = cluster.start("server", spec -> spec.secret = new Secret(KEY));

@@ -1,8 +1,8 @@
 package io.millrace.sim;
 
-import io.millrace.fabric.Dialer;
-import io.millrace.fabric.Link;
-import io.millrace.fabric.Port;
+import io.millrace.carrier.ucx.Dialer;
+import io.millrace.carrier.ucx.Link;
+import io.millrace.carrier.ucx.Port;
 import io.millrace.memory.Window;
 import io.millrace.wire.Bytes;
 import io.millrace.wire.Header;
@@ -44,9 +44,6 @@ public final class Network {
 
   /** How long the fabric keeps the window of a receive that was cancelled. */
   Duration cancelling = Duration.ZERO;
-
-  /** What UCX would report for each link. */
-  String transport = "tcp/simulated";
 
   Network(World world) {
     this.world = world;

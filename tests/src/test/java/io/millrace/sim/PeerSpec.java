@@ -1,8 +1,8 @@
 package io.millrace.sim;
 
+import io.millrace.carrier.CarrierKind;
+import io.millrace.carrier.ucx.Secret;
 import io.millrace.config.Settings;
-import io.millrace.connection.Carrier;
-import io.millrace.connection.Secret;
 import io.millrace.membership.Directory;
 import io.millrace.serve.BlockStore;
 import io.millrace.testing.PatternBlocks;
@@ -21,7 +21,7 @@ public final class PeerSpec {
   /** Small, so that runs are quick, yet large enough for the metadata of a full request. */
   public static final int WINDOW = 48 * 1024;
 
-  public Set<Carrier> carriers = EnumSet.of(Carrier.UCX);
+  public Set<CarrierKind> carriers = EnumSet.of(CarrierKind.UCX);
   public boolean hasFallback;
   public String application = "app";
   public @Nullable Secret secret;

@@ -2,12 +2,10 @@ package io.millrace.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.carrier.CarrierKind;
+import io.millrace.carrier.ucx.Secret;
 import io.millrace.config.Settings;
-import io.millrace.connection.Carrier;
-import io.millrace.connection.Secret;
 import io.millrace.fetch.Outcome;
-import io.millrace.fetch.Pace;
-import io.millrace.membership.Descriptor;
 import io.millrace.metrics.Counter;
 import io.millrace.testing.LogWatcher;
 import io.millrace.testing.PatternBlocks;
@@ -41,7 +39,7 @@ final class RandomRun {
   private final @Nullable Secret secret;
 
   /** What each peer may have. Any two of these have a carrier in common. */
-  private final List<Set<Carrier>> carriers;
+  private final List<Set<CarrierKind>> carriers;
 
   /** A harmless run has only delay, duplication and cancellation, and so no fetch may fail. */
   private final boolean harmless;
@@ -52,9 +50,9 @@ final class RandomRun {
     random = world.random();
     harmless = world.chance(0.3);
     secret = world.chance(0.2) ? new Secret(new byte[] {1, 2, 3}) : null;
-    Set<Carrier> both = EnumSet.allOf(Carrier.class);
-    Set<Carrier> netty = EnumSet.of(Carrier.NETTY);
-    Set<Carrier> ucx = EnumSet.of(Carrier.UCX);
+    Set<CarrierKind> both = EnumSet.allOf(CarrierKind.class);
+    Set<CarrierKind> netty = EnumSet.of(CarrierKind.NETTY);
+    Set<CarrierKind> ucx = EnumSet.of(CarrierKind.UCX);
     carriers =
         any(
             List.of(
@@ -77,7 +75,6 @@ final class RandomRun {
         harmless || world.chance(0.5) ? 0 : random.nextDouble(0.03),
         world.chance(0.5) ? 0 : random.nextDouble(0.2));
     cluster.driver.setLoss(harmless ? 0 : random.nextDouble(0.3));
-    cluster.nettyDriver.setLoss(harmless ? 0 : random.nextDouble(0.3));
     for (int step = 4 + random.nextInt(16); step > 0; step--) {
       world.run(world.upTo(world.chance(0.05) ? Duration.ofSeconds(15) : Duration.ofMillis(20)));
       if (!harmless && world.chance(0.25)) {
@@ -119,11 +116,11 @@ final class RandomRun {
     if (!reader.hasStarted()) {
       return;
     }
+    String server = any(peers).descriptor().name();
     Reading reading =
-        reader.open(
-            any(peers).descriptor().name(),
-            someBlocks(),
-            any(List.of(Pace.FULL, Pace.FULL, Pace.PREFETCH, Pace.FRUGAL)));
+        world.chance(0.6)
+            ? reader.open(server, someBlocks())
+            : reader.prefetch(server, someBlocks());
     readings.add(reading.slowly(world.upTo(Duration.ofMillis(10))));
     if (world.chance(0.15)) {
       reading.abandonAfter(1 + random.nextInt(3));
@@ -174,9 +171,9 @@ final class RandomRun {
 
   /** Half the time, the new process gets the old one's port. */
   private void restart(int victim) {
-    Descriptor old = peers.get(victim).descriptor();
+    SimPeer old = peers.get(victim);
     cluster.kill(peers.get(victim));
-    peers.set(victim, start(old.name(), world.chance(0.5) ? old.addressBytes() : null));
+    peers.set(victim, start(old.descriptor().name(), world.chance(0.5) ? old.address() : null));
   }
 
   private void checkOutcome(Reading reading) {
@@ -201,7 +198,6 @@ final class RandomRun {
   private void recover() {
     cluster.network.setFaults(Duration.ofMillis(1), 0, 0);
     cluster.driver.setLoss(0);
-    cluster.nettyDriver.setLoss(0);
     SimPeer reader = any(peers);
     String server = any(peers).descriptor().name();
     for (int attempt = 0; ; attempt++) {

@@ -2,9 +2,9 @@ package io.millrace.sim;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.fabric.Dialer;
-import io.millrace.fabric.Link;
-import io.millrace.fabric.Offer;
+import io.millrace.carrier.ucx.Dialer;
+import io.millrace.carrier.ucx.Link;
+import io.millrace.carrier.ucx.Offer;
 import io.millrace.membership.Descriptor;
 import io.millrace.membership.Phase;
 import io.millrace.memory.Arena;
@@ -50,7 +50,7 @@ final class ScriptedPeer implements Link.Listener {
   /** Poses in the directory as a server that is like {@code model}. */
   void listenAs(String name, SimPeer model) {
     Descriptor descriptor =
-        new Descriptor(name, "host", 1, Header.VERSION, "AQID", model.descriptor().digest());
+        new Descriptor(name, "host", 1, Header.VERSION, "AQID", model.descriptor().digest(), 0);
     cluster.driver.publish(descriptor).join();
     cluster.driver.registry().announce(name, 1, Phase.READY);
     cluster.network.listen(process, descriptor.addressBytes()).listen(this::dialBack);

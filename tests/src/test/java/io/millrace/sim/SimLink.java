@@ -2,9 +2,9 @@ package io.millrace.sim;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.fabric.Completion;
-import io.millrace.fabric.Link;
-import io.millrace.fabric.Offer;
+import io.millrace.carrier.Completion;
+import io.millrace.carrier.ucx.Link;
+import io.millrace.carrier.ucx.Offer;
 import io.millrace.memory.Window;
 import io.millrace.wire.Bytes;
 import io.millrace.wire.Header;
@@ -49,7 +49,7 @@ final class SimLink implements Link {
 
   @Override
   public Set<String> transports() {
-    return Set.of(network.transport);
+    return Set.of("tcp/simulated");
   }
 
   @Override

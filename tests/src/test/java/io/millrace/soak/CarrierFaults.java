@@ -26,6 +26,7 @@ final class CarrierFaults implements AutoCloseable {
     CUT_NETTY,
     CUT_UCX,
     DROP_NETTYS_PACKETS,
+    DROP_UCXS_PACKETS,
     FREEZE_SERVER,
     FREEZE_READER,
     TRUNCATE_FILE
@@ -44,7 +45,7 @@ final class CarrierFaults implements AutoCloseable {
   private final Random random;
   private final ShuffleFiles.Locator files;
 
-  CarrierFaults(Cluster cluster, Random random) throws IOException {
+  CarrierFaults(Cluster cluster, Random random) throws Exception {
     this.cluster = cluster;
     this.random = random;
     files = ShuffleFiles.Locator.in(cluster.files);
@@ -62,6 +63,7 @@ final class CarrierFaults implements AutoCloseable {
             .onNearHost(Cluster.SHORT_TIMEOUT, "carrier=netty")
             .withNetty()
             .start("netty-only", server);
+    inject(Kind.CUT_UCX); // So that both carriers have their threads.
     for (long i = 0; i < LARGEST_POOL; i++) {
       recover();
     }
@@ -83,13 +85,13 @@ final class CarrierFaults implements AutoCloseable {
 
   private void inject(Kind kind) throws Exception {
     long changes = both.counter(Counter.CARRIER_CHANGES);
-    both.startLoad(server, kind == Kind.CUT_UCX ? SMALL : LARGE);
+    both.startLoad(server, random.nextBoolean() && kind != Kind.TRUNCATE_FILE ? SMALL : LARGE);
     nettyOnly.startLoad(server, LARGE);
     Thread.sleep(random.nextInt(100));
     switch (kind) {
       case CUT_NETTY -> {
         server.cut(server.nettyPort());
-        assertChanged(changes);
+        assertUndisturbed(changes);
         assertThat(nettyOnly.awaitLoad(server)).startsWith("CONNECTION_LOST");
       }
       case CUT_UCX -> {
@@ -103,9 +105,15 @@ final class CarrierFaults implements AutoCloseable {
       }
       case DROP_NETTYS_PACKETS -> {
         Cluster.dropPackets(cluster.far, "tcp dport " + server.nettyPort());
-        assertChanged(changes);
+        assertUndisturbed(changes);
         assertThat(nettyOnly.awaitLoad(server)).startsWith("TIMED_OUT");
         server.awaitFullPool();
+        Cluster.passPackets(cluster.far);
+      }
+      case DROP_UCXS_PACKETS -> {
+        Cluster.dropPackets(cluster.far, "tcp dport != " + server.nettyPort());
+        assertChanged(changes);
+        assertThat(nettyOnly.stopLoad(server)).isEqualTo(DONE);
         Cluster.passPackets(cluster.far);
       }
       case FREEZE_SERVER -> {
@@ -143,6 +151,11 @@ final class CarrierFaults implements AutoCloseable {
     assertThat(both.stopLoad(server)).as("the reader with both carriers").isEqualTo(DONE);
   }
 
+  private void assertUndisturbed(long changes) throws IOException {
+    assertThat(both.stopLoad(server)).as("the reader on UCX").isEqualTo(DONE);
+    assertThat(both.counter(Counter.CARRIER_CHANGES)).isEqualTo(changes);
+  }
+
   private void assertEnded(String outcome) throws IOException {
     assertThat(List.of(both.awaitLoad(server), nettyOnly.awaitLoad(server)))
         .allMatch(each -> each.matches(outcome), outcome);
@@ -151,7 +164,7 @@ final class CarrierFaults implements AutoCloseable {
   /** Each carrier works again, and all pools are full. */
   private void recover() {
     awaitCarried(both, SMALL, Counter.RENDEZVOUS_BYTES_RECEIVED);
-    awaitCarried(both, LARGE, Counter.NETTY_CARRIER_BYTES_RECEIVED);
+    awaitCarried(both, LARGE, Counter.RENDEZVOUS_BYTES_RECEIVED);
     awaitCarried(nettyOnly, LARGE, Counter.NETTY_CARRIER_BYTES_RECEIVED);
     List.of(both, nettyOnly, server).forEach(PeerProcess::awaitFullPool);
   }

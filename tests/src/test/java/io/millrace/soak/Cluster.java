@@ -30,10 +30,9 @@ final class Cluster implements AutoCloseable {
   final Host near = new Host();
   final Host far = near.neighbour();
   final Path files = Files.createTempDirectory("millrace-soak");
-  private final DirectoryServer ucx =
-      new DirectoryServer(files.resolve("ucx"), Loopback.settings(HEARTBEATS));
-  private final DirectoryServer netty =
-      new DirectoryServer(files.resolve("netty"), Loopback.settings(HEARTBEATS));
+  private final Path socket = files.resolve("directory");
+  private final DirectoryServer directory =
+      new DirectoryServer(socket, Loopback.settings(HEARTBEATS));
   final PeerProcess server;
   final PeerProcess reader;
 
@@ -51,12 +50,12 @@ final class Cluster implements AutoCloseable {
 
   /** The reader's host. */
   PeerOptions onNearHost(String... overrides) {
-    return steady(PeerProcess.with(overrides).on(near, NEAR)).directories(files, HEARTBEATS);
+    return steady(PeerProcess.with(overrides).on(near, NEAR)).directory(socket, HEARTBEATS);
   }
 
   /** The server's host. */
   PeerOptions onFarHost(String... overrides) {
-    return steady(PeerProcess.with(overrides).on(far, FAR)).directories(files, HEARTBEATS);
+    return steady(PeerProcess.with(overrides).on(far, FAR)).directory(socket, HEARTBEATS);
   }
 
   /** It knows only the peers that it meets, so that no heartbeat ends a wait. */
@@ -93,8 +92,7 @@ final class Cluster implements AutoCloseable {
   public void close() throws IOException {
     reader.close();
     server.close();
-    ucx.close();
-    netty.close();
+    directory.close();
     far.close();
     near.close();
   }

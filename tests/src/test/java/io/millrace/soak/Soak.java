@@ -166,7 +166,7 @@ final class Soak {
 
   private void loseNeighbours(int count) throws Exception {
     if (count > 0) {
-      new Neighbours(cluster, random).run(count);
+      new SharedMemoryFaults(cluster, random).run(count);
       report("%d neighbours lost over shared memory".formatted(count));
     }
   }

@@ -2,8 +2,8 @@ package io.millrace.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.carrier.ucx.Ucx;
 import io.millrace.config.Settings;
-import io.millrace.fabric.Ucx;
 import io.millrace.membership.Directory;
 import io.millrace.transport.Transport;
 import io.millrace.transport.TransportBuilder;

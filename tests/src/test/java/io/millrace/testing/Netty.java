@@ -1,15 +1,12 @@
 package io.millrace.testing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.millrace.membership.Descriptor;
-import io.millrace.spark.netty.NettySettings;
-import io.millrace.wire.Bytes;
+import io.millrace.carrier.netty.NettyCarrier;
+import io.millrace.carrier.netty.NettySettings;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.spark.network.crypto.AuthClientBootstrap;
-import org.apache.spark.network.crypto.AuthServerBootstrap;
+import java.util.Optional;
 import org.apache.spark.network.sasl.SecretKeyHolder;
 import org.apache.spark.network.util.MapConfigProvider;
 import org.apache.spark.network.util.TransportConf;
@@ -38,19 +35,12 @@ public final class Netty {
             return secret;
           }
         };
-    return new NettySettings(
-        conf,
-        List.of(new AuthServerBootstrap(conf, holder)),
-        List.of(new AuthClientBootstrap(conf, "app", holder)));
+    return NettySettings.of(conf, "app", holder);
   }
 
-  /** The port in a descriptor of that carrier. */
-  public static int portOf(Descriptor descriptor) {
-    return portOf(descriptor.addressBytes());
-  }
-
-  public static int portOf(Bytes address) {
-    return Integer.parseInt(new String(address.toArray(), UTF_8).split(" ", 2)[0]);
+  /** On loopback. */
+  public static NettyCarrier carrier(NettySettings settings) throws IOException {
+    return new NettyCarrier(settings, "127.0.0.1", Optional.empty());
   }
 
   /** These settings of Spark's, with one thread on each side. */

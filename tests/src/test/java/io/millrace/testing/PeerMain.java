@@ -4,15 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.carrier.netty.NettyCarrier;
 import io.millrace.config.Settings;
-import io.millrace.connection.Carrier;
 import io.millrace.fetch.Outcome;
 import io.millrace.membership.Descriptor;
 import io.millrace.membership.Directory;
 import io.millrace.membership.StaticDirectory;
 import io.millrace.metrics.Counter;
 import io.millrace.serve.ShuffleFiles;
-import io.millrace.spark.netty.NettyNetwork;
 import io.millrace.transport.Transport;
 import io.millrace.transport.TransportBuilder;
 import java.io.BufferedReader;
@@ -26,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.FutureTask;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -37,16 +35,15 @@ import org.slf4j.LoggerFactory;
 final class PeerMain {
   static final String SECRET = "millrace.peer.secret";
   static final String NETTY = "millrace.peer.netty";
-  static final String DIRECTORIES = "millrace.peer.directories";
+  static final String DIRECTORY = "millrace.peer.directory";
   static final String FILES = "millrace.peer.files";
 
   private final InetAddress address;
   private final Settings settings;
   private final ShuffleFiles files;
   private final StaticDirectory directory = StaticDirectory.of(List.of());
-  private final StaticDirectory nettyDirectory = StaticDirectory.of(List.of());
-  private final Map<String, Directory> remotes = new HashMap<>();
   private final Map<String, Load> loads = new HashMap<>();
+  private @Nullable Directory remote;
   private @Nullable Transport transport;
   private @Nullable FutureTask<Object> begun;
 
@@ -86,7 +83,7 @@ final class PeerMain {
     return switch (command) {
       case "start" -> start(name);
       case "close" -> done(transport()::close);
-      case "meet" -> done(() -> meet(rest.split("\t", -1)));
+      case "meet" -> done(() -> directory.add(Descriptor.fromJson(rest)));
       case "fetch" -> inWords(Verifier.fetch(transport(), name, Blocks.parse(rest).ids()));
       case "begin" -> {
         begun = new FutureTask<>(() -> run("fetch", name, rest));
@@ -118,40 +115,33 @@ final class PeerMain {
         Transport.builder(name)
             .host(address)
             .settings(settings)
-            .directory(remote("ucx").orElse(directory))
+            .directory(directory())
             .serve(Blocks.store(files));
     Optional.ofNullable(System.getProperty(SECRET))
         .ifPresent(secret -> builder.secret(secret.getBytes(UTF_8)));
     try {
       if (Boolean.getBoolean(NETTY)) {
         // Only files go by sendfile.
-        builder
-            .serve(files)
-            .netty(
-                new NettyNetwork(Netty.plain(), address.getHostAddress(), Optional.empty()),
-                remote("netty").orElse(nettyDirectory));
+        NettyCarrier netty =
+            new NettyCarrier(Netty.plain(), address.getHostAddress(), Optional.empty());
+        builder.serve(files).netty(netty, netty.port());
       }
-      transport = Carrier.UCX.isAllowedBy(settings) ? builder.start() : builder.startWithoutUcx();
-      return transport.descriptors().stream()
-          .map(Descriptor::toJson)
-          .collect(Collectors.joining("\t"));
+      transport =
+          settings.get(Settings.CARRIER).equals("netty")
+              ? builder.startWithoutUcx()
+              : builder.start();
+      return transport.descriptor().toJson();
     } catch (IOException e) {
       return String.valueOf(e.getMessage());
     }
   }
 
-  private Optional<Directory> remote(String carrier) throws IOException {
-    String sockets = System.getProperty(DIRECTORIES);
-    if (sockets != null && !remotes.containsKey(carrier)) {
-      remotes.put(carrier, new RemoteDirectory(Path.of(sockets, carrier)));
+  private Directory directory() throws IOException {
+    String socket = System.getProperty(DIRECTORY);
+    if (socket != null && remote == null) {
+      remote = new RemoteDirectory(Path.of(socket));
     }
-    return Optional.ofNullable(remotes.get(carrier));
-  }
-
-  /** Takes a descriptor for each of a peer's carriers. */
-  private void meet(String[] descriptors) {
-    directory.add(Descriptor.fromJson(descriptors[0]));
-    nettyDirectory.add(Descriptor.fromJson(descriptors[descriptors.length - 1]));
+    return remote == null ? directory : remote;
   }
 
   private Transport transport() {

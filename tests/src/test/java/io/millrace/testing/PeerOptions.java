@@ -58,12 +58,10 @@ public final class PeerOptions {
         .jvmOption("-D%s=true".formatted(PeerMain.NETTY));
   }
 
-  /**
-   * Uses the {@link DirectoryServer}s at "ucx" and "netty" there, in place of peers that it meets.
-   */
-  public PeerOptions directories(Path sockets, String... timing) {
+  /** Uses the {@link DirectoryServer} there, in place of peers that it meets. */
+  public PeerOptions directory(Path socket, String... timing) {
     overrides.addAll(List.of(timing));
-    return jvmOption("-D%s=%s".formatted(PeerMain.DIRECTORIES, sockets));
+    return jvmOption("-D%s=%s".formatted(PeerMain.DIRECTORY, socket));
   }
 
   /** Where the shuffle files that it serves lie. */

@@ -19,7 +19,7 @@ public final class PeerProcess implements AutoCloseable {
   public static final String DONE = "DONE";
 
   private final ChildJvm child;
-  private List<String> descriptors = List.of();
+  private String descriptor = "";
 
   PeerProcess(ChildJvm child) {
     this.child = child;
@@ -35,11 +35,11 @@ public final class PeerProcess implements AutoCloseable {
   }
 
   public Descriptor descriptor() {
-    return Descriptor.fromJson(descriptors.get(0));
+    return Descriptor.fromJson(descriptor);
   }
 
   public int nettyPort() {
-    return Netty.portOf(Descriptor.fromJson(descriptors.get(descriptors.size() - 1)));
+    return descriptor().nettyPort();
   }
 
   /** Starts a transport, and returns {@link #DONE} or the reason why it could not. */
@@ -48,7 +48,7 @@ public final class PeerProcess implements AutoCloseable {
     if (!answer.startsWith("{")) {
       return answer;
     }
-    descriptors = List.of(answer.split("\t", -1));
+    descriptor = answer;
     return DONE;
   }
 
@@ -58,7 +58,7 @@ public final class PeerProcess implements AutoCloseable {
 
   /** Lists a peer in this one's directory. */
   public void meet(PeerProcess other) throws IOException {
-    tell("meet - " + String.join("\t", other.descriptors));
+    tell("meet - " + other.descriptor);
   }
 
   /** Fetches from a peer that this one has met, and returns the outcome. */

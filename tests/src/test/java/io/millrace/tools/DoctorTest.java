@@ -21,7 +21,8 @@ class DoctorTest {
   @Test
   @Tag(Loopback.UCX)
   void passesAHealthyHostAfterARealTransfer() throws Exception {
-    Result result = Command.run(directory, "doctor --conf home=" + Loopback.HOME);
+    Result result =
+        Command.run(directory, "doctor --conf carrier=ucx --conf home=" + Loopback.HOME);
 
     assertThat(result.out())
         .containsPattern("ok +library +UCX 1\\.\\d+\\.\\d+, from /")
@@ -35,7 +36,8 @@ class DoctorTest {
 
   @Test
   void tellsAScriptOfAMissingLibraryAndItsCure() throws Exception {
-    Result result = Command.run(directory, "doctor --json --conf home=no\"such\"place");
+    Result result =
+        Command.run(directory, "doctor --json --conf devices=lo --conf home=no\"such\"place");
 
     assertThat(result.status()).isEqualTo(1);
     assertThat(result.err()).isEmpty();
@@ -82,7 +84,8 @@ class DoctorTest {
           carrier=netty spark.io.compression.codec=my.Own | 0 | writer +Spark's, since spark.io.compression.codec
           carrier=netty enabled=false           | 0 | manager +The job runs on stock Spark, since
           carrier=netty spark.shuffle.manager=sort | 0 | warning +manager +The job runs on the manager 'sort'
-          spark.executor.cores=4                | 1 | path +The Netty carrier, since UCX has a problem here
+          devices=lo                            | 1 | path +The Netty carrier, since UCX has a problem here
+          spark.executor.cores=4                | 0 | (?s)skipped +library.*ok +netty-carrier +Listened.*path +The Netty carrier, since RDMA is not
           """)
   void saysWhichPathAJobWouldTakeAndWhy(String settings, int status, String line) throws Exception {
     Result result =
@@ -128,15 +131,31 @@ class DoctorTest {
   @Test
   @Tag(Loopback.UCX)
   void triesUcxWithTheJobsVariables() throws Exception {
-    String job = "doctor --conf spark.executorEnv.UCX_TLS=absent --conf home=" + Loopback.HOME;
+    String job =
+        "doctor --conf devices=lo --conf spark.executorEnv.UCX_TLS=absent --conf home="
+            + Loopback.HOME;
 
     assertThat(Command.run(directory, job).out()).contains("since UCX has a problem here");
   }
 
   @Test
+  void namesTheCureWhenTheNettyCarrierCannotListen() throws Exception {
+    try (Host host = new Host()) {
+      // This host has no such address, so nothing is sent.
+      Result result = Command.run(host.enter(), directory, "doctor --host 10.0.0.1");
+
+      assertThat(result.out()).containsPattern("problem +netty-carrier .*10.0.0.1.*\n +Cure: ");
+      assertThat(result.status()).isOne();
+    }
+  }
+
+  @Test
   void passesAPlatformThatHasNoBinding() throws Exception {
     Result result =
-        Command.run(List.of("env", "JAVA_TOOL_OPTIONS=-Dos.arch=aarch64"), directory, "doctor");
+        Command.run(
+            List.of("env", "JAVA_TOOL_OPTIONS=-Dos.arch=aarch64"),
+            directory,
+            "doctor --conf devices=lo");
 
     assertThat(result.out())
         .containsPattern("ok +path +The Netty carrier, since .* for Linux on aarch64.");

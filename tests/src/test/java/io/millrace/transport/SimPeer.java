@@ -3,11 +3,12 @@ package io.millrace.transport;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.connection.Carrier;
-import io.millrace.connection.Identity;
-import io.millrace.fetch.Appetite;
-import io.millrace.fetch.Pace;
-import io.millrace.loop.Loop;
+import io.millrace.carrier.Carrier;
+import io.millrace.carrier.CarrierKind;
+import io.millrace.carrier.Patience;
+import io.millrace.carrier.ucx.Identity;
+import io.millrace.carrier.ucx.UcxCarrier;
+import io.millrace.fetch.Fetch;
 import io.millrace.membership.Descriptor;
 import io.millrace.membership.Directory;
 import io.millrace.memory.Arena;
@@ -17,6 +18,7 @@ import io.millrace.sim.Cluster;
 import io.millrace.sim.PeerSpec;
 import io.millrace.sim.Reading;
 import io.millrace.sim.SimProcess;
+import io.millrace.sim.SimRpc;
 import io.millrace.wire.BlockId;
 import io.millrace.wire.Bytes;
 import java.time.Duration;
@@ -24,16 +26,12 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 
 /** A real {@link Node} on a simulated platform. */
 public final class SimPeer {
-  private record Simulated(
-      Arena arena, Loop servingLoop, Loop fetchingLoop, Executor lookups, Executor reads)
-      implements Platform {}
-
   private final Cluster cluster;
   private final SimProcess process;
+  private final Bytes address;
   private final Descriptor descriptor;
   private final Metrics metrics = new Metrics();
   private final Node node;
@@ -42,48 +40,59 @@ public final class SimPeer {
     this.cluster = cluster;
     process = cluster.newProcess();
     long incarnation = cluster.world.random().nextLong();
-    Bytes address =
+    address =
         spec.address != null ? spec.address : new Bytes(Long.toString(incarnation).getBytes(UTF_8));
+    boolean hasUcx = spec.carriers.contains(CarrierKind.UCX);
+    boolean hasNetty = spec.carriers.contains(CarrierKind.NETTY);
     descriptor =
         new Descriptor(
             name,
             "host-" + name,
             incarnation,
             spec.protocolVersion,
-            Base64.getEncoder().encodeToString(address.toArray()),
-            spec.digest);
+            hasUcx ? Base64.getEncoder().encodeToString(address.toArray()) : "",
+            spec.digest,
+            hasNetty ? SimRpc.portAt(address) : 0);
     Directory directory = spec.directory != null ? spec.directory : cluster.driver;
-    List<Attachment> carriers = new ArrayList<>();
-    if (spec.carriers.contains(Carrier.UCX)) {
+    Identity self =
+        new Identity(spec.application, directory.publish(descriptor).join(), spec.secret);
+    List<Carrier> carriers = new ArrayList<>();
+    if (hasUcx) {
       carriers.add(
-          new Attachment.Ucx(
-              publish(spec, directory),
-              directory,
+          new UcxCarrier(
+              self,
+              arena,
               cluster.network.listen(process, address),
-              cluster.network.dialer(process)));
-    } else {
-      cluster.driver.registry().publishWithoutUcx(name, "it has only the Netty carrier");
+              cluster.network.dialer(process),
+              lost -> {}));
     }
-    if (spec.carriers.contains(Carrier.NETTY)) {
-      carriers.add(
-          new Attachment.Netty(
-              publish(spec, cluster.nettyDriver),
-              cluster.nettyDriver,
-              cluster.rpc.join(process, address)));
+    if (hasNetty) {
+      carriers.add(cluster.rpc.join(process, descriptor.nettyPort()));
     }
     Platform platform =
-        new Simulated(
+        new Platform(
             arena,
             process,
             process,
             process.threads(() -> Duration.ofMillis(1)),
-            process.threads(() -> spec.slowestRead));
-    node = new Node(platform, carriers, spec.settings, spec.store, metrics, spec.hasFallback);
+            process.threads(() -> spec.slowestRead),
+            () -> {});
+    Patience patience = new Patience(Patience.of(spec.settings).forBusyPeer(), !spec.hasFallback);
+    node =
+        new Node(
+            platform,
+            descriptor,
+            directory,
+            carriers,
+            spec.settings,
+            spec.store,
+            metrics,
+            patience);
   }
 
-  private Identity publish(PeerSpec spec, Directory directory) {
-    return new Identity(
-        spec.application, descriptor, directory.publish(descriptor).join(), spec.secret);
+  /** A peer that is started at the same address takes this one's ports. */
+  public Bytes address() {
+    return address;
   }
 
   public SimProcess process() {
@@ -100,16 +109,25 @@ public final class SimPeer {
 
   /** Fetches, and reads to the end. */
   public Reading read(String peer, List<BlockId> blocks) {
-    return open(peer, blocks, Pace.FULL).start();
+    return open(peer, blocks).start();
   }
 
   /** Fetches, and reads nothing until the reading is started. */
-  public Reading open(String peer, List<BlockId> blocks, Pace pace) {
-    return open(peer, blocks, new Appetite(pace, blocks.stream().mapToLong(BlockId::mapId).sum()));
+  public Reading open(String peer, List<BlockId> blocks) {
+    return open(peer, blocks, Long.MAX_VALUE);
   }
 
-  public Reading open(String peer, List<BlockId> blocks, Appetite appetite) {
-    return new Reading(process, await(node.started()).submit(peer, blocks, appetite), blocks);
+  public Reading open(String peer, List<BlockId> blocks, long mostAhead) {
+    return new Reading(process, submit(peer, blocks, mostAhead).readAhead(), blocks);
+  }
+
+  public Reading prefetch(String peer, List<BlockId> blocks) {
+    return new Reading(process, submit(peer, blocks, Long.MAX_VALUE), blocks);
+  }
+
+  private Fetch submit(String peer, List<BlockId> blocks, long mostAhead) {
+    long estimate = blocks.stream().mapToLong(BlockId::mapId).sum();
+    return await(node.started()).prefetch(peer, blocks, estimate, mostAhead);
   }
 
   public boolean hasStarted() {

@@ -7,6 +7,7 @@ import io.millrace.memory.Payload;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
@@ -72,7 +73,7 @@ class DecoderFuzzTest {
   private Decoding writeValid() {
     if (random.nextInt(10) == 0) {
       Encoder.writeLead(messages.metadata(), scratch.clear());
-      return bytes -> Decoder.readLead(Payload.onHeap(bytes));
+      return bytes -> Decoder.readLead(new Payload(List.of(bytes), () -> {}));
     }
     Message message = messages.next();
     Encoder.write(message, scratch.clear());

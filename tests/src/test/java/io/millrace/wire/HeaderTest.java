@@ -46,15 +46,15 @@ class HeaderTest {
     byte[] bytes = new byte[Header.BYTES];
     Header.of(MessageType.DATA, 7, 0x0102).write(ByteBuffer.wrap(bytes));
 
-    assertThat(HexFormat.of().formatHex(bytes)).isEqualTo("0700000000000801" + "0201000000000000");
+    assertThat(HexFormat.of().formatHex(bytes)).isEqualTo("0700000000000802" + "0201000000000000");
   }
 
   @Test
   void refusesAnotherVersionAndAnUnknownType() {
-    assertThatThrownBy(new Header(2, 1, 0, 0, 0)::messageType)
+    assertThatThrownBy(new Header(Header.VERSION + 1, 1, 0, 0, 0)::messageType)
         .isInstanceOf(ProtocolException.class)
-        .hasMessageContaining("version 2, not 1");
-    assertThatThrownBy(new Header(1, 99, 0, 0, 0)::messageType)
+        .hasMessageContaining("version 3, not 2");
+    assertThatThrownBy(new Header(Header.VERSION, 99, 0, 0, 0)::messageType)
         .isInstanceOf(ProtocolException.class)
         .hasMessageContaining("99");
   }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.millrace.memory.Payload;
 import java.nio.ByteBuffer;
 import java.util.Collections;
+import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -30,7 +31,7 @@ class MessagesTest {
     Encoder.writeLead(metadata, window);
     window.putLong(seed).flip();
 
-    Payload payload = Payload.onHeap(window);
+    Payload payload = new Payload(List.of(window), () -> {});
     assertThat(Decoder.readLead(payload)).isEqualTo(metadata);
     assertThat(payload.take(Long.BYTES).getLong()).isEqualTo(seed);
     assertThat(payload.size()).isZero();

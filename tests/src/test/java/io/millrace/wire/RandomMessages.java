@@ -23,17 +23,20 @@ final class RandomMessages {
   }
 
   Message next() {
-    return switch (random.nextInt(9)) {
+    return switch (random.nextInt(10)) {
       case 0 ->
           new Message.Hello(
               text(), text(), random.nextLong(), random.nextLong(), text(), bytes(1, 80), token());
       case 1 -> new Message.Challenge(token());
       case 2 -> new Message.Proof(token());
       case 3 -> new Message.Welcome(token());
-      case 4 -> new Message.MetadataRequest(list(this::block), random.nextBoolean());
+      case 4 ->
+          new Message.MetadataRequest(
+              list(this::block), random.nextInt(2) * random.nextInt(1 << 24));
       case 5 -> metadata();
       case 6 -> new Message.TransferRequest(list(this::slice));
       case 7 -> failure();
+      case 8 -> new Message.Busy();
       default -> new Message.Goodbye(failure());
     };
   }

@@ -52,7 +52,8 @@ final class ClusterOptions {
     settings.put(
         "spark.executor.extraJavaOptions",
         "-Dlog4j2.configurationFile=classpath:io/millrace/bench/log4j2.properties");
-    if (master.startsWith("local")) {
+    // To name an interface asks for UCX. The other build may open its port whatever the settings.
+    if (master.startsWith("local") && (variant == Variant.UCX || variant == Variant.OTHER_JAR)) {
       settings.put(Settings.DEVICES.key(), "lo");
     }
     settings.putAll(conf);

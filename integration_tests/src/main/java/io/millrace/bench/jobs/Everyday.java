@@ -79,7 +79,7 @@ final class Everyday {
   }
 
   /** One file for each month. The answer depends on each row's place in its file. */
-  static Timed sortedWrite(SparkSession spark, Scratch scratch) {
+  static Timed sortedWrite(SparkSession spark, OutputDirectory scratch) {
     return () -> {
       spark
           .sql(
@@ -100,7 +100,7 @@ final class Everyday {
   }
 
   /** Into {@code orders}: a tenth of its rows change, in all of its files, and a tenth is new. */
-  static Timed deltaMerge(SparkSession spark, Scratch scratch) {
+  static Timed deltaMerge(SparkSession spark, OutputDirectory scratch) {
     scratch.copyFrom(spark.table("orders").inputFiles());
     String table = "delta.`" + scratch.path() + "`";
     spark.sql("convert to delta parquet.`" + scratch.path() + "`");

@@ -15,8 +15,8 @@ record Job(Workload workload, String query, Inputs inputs) {
 
   Timed setUp(SparkSession spark) {
     return switch (workload) {
-      case SORTED_WRITE -> Everyday.sortedWrite(spark, new Scratch(inputs.data()));
-      case DELTA_MERGE -> Everyday.deltaMerge(spark, new Scratch(inputs.data()));
+      case SORTED_WRITE -> Everyday.sortedWrite(spark, new OutputDirectory(inputs.data()));
+      case DELTA_MERGE -> Everyday.deltaMerge(spark, new OutputDirectory(inputs.data()));
       default -> Timed.of(() -> run(spark));
     };
   }

@@ -1,9 +1,11 @@
 package io.millrace.bench.path;
 
 import io.millrace.bench.netty.NettyPath;
+import io.millrace.carrier.netty.NettySettings;
 import io.millrace.config.Settings;
+import io.millrace.spark.compat.SparkVersion;
 import io.millrace.tools.path.DataPath;
-import io.millrace.tools.path.UcxPath;
+import io.millrace.tools.path.TransportPath;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
@@ -11,11 +13,13 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.apache.spark.SecurityManager;
+import org.apache.spark.SparkConf;
+import scala.Option;
 
 /** The paths that the benchmark compares. */
 public enum PathName {
   NETTY,
-  MILLRACE,
   NETTY_CARRIER,
   UCX_TCP,
   UCX_SHM;
@@ -44,13 +48,23 @@ public enum PathName {
   }
 
   public DataPath open(Map<String, String> configuration, InetAddress host) throws IOException {
-    return switch (this) {
-      case NETTY -> new NettyPath(configuration, host);
-      case MILLRACE, NETTY_CARRIER ->
-          new CarriersPath(toString(), configuration, settings(configuration, host), host);
-      case UCX_TCP -> new UcxPath(toString(), TCP, settings(configuration, host), host);
-      case UCX_SHM -> new UcxPath(toString(), SHARED_MEMORY, settings(configuration, host), host);
-    };
+    if (this == NETTY) {
+      return new NettyPath(configuration, host);
+    }
+    return new TransportPath(
+        toString(),
+        this == UCX_SHM ? SHARED_MEMORY : TCP,
+        settings(configuration, host),
+        host,
+        () -> sparks(configuration));
+  }
+
+  private static NettySettings sparks(Map<String, String> configuration) {
+    SparkConf conf = new SparkConf(false).set("spark.app.id", "bench");
+    configuration.forEach(conf::set);
+    return SparkVersion.nettySettings(
+        conf,
+        new SecurityManager(conf, Option.empty(), SecurityManager.$lessinit$greater$default$3()));
   }
 
   @Override

@@ -1,9 +1,9 @@
 package io.millrace.bench.rma;
 
 import io.millrace.bench.path.PathName;
+import io.millrace.carrier.ucx.jucx.UcxLibrary;
+import io.millrace.carrier.ucx.jucx.UcxOptions;
 import io.millrace.config.Settings;
-import io.millrace.fabric.ucx.UcxLibrary;
-import io.millrace.fabric.ucx.UcxOptions;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;

@@ -1,9 +1,10 @@
 package io.millrace.bench.scale;
 
 import io.millrace.config.Settings;
-import io.millrace.connection.Carrier;
-import io.millrace.spark.driver.Directories;
+import io.millrace.loop.Clock;
+import io.millrace.membership.Registry;
 import io.millrace.spark.driver.DriverClient;
+import io.millrace.spark.driver.DriverDirectory;
 import io.millrace.spark.report.Ledger;
 import io.millrace.spark.report.Report;
 import org.apache.spark.SecurityManager;
@@ -16,13 +17,12 @@ import scala.Option;
 final class Driver implements AutoCloseable {
   static final String HOST = "127.0.0.1";
 
-  final Directories directories = new Directories(Settings.defaults());
-  final Ledger ledger =
-      new Ledger(name -> directories.of(Carrier.UCX).lookup(name).join(), () -> Report.EMPTY);
+  final Registry registry = new Registry(Settings.defaults(), Clock.SYSTEM);
+  final Ledger ledger = new Ledger(registry, () -> Report.EMPTY);
   private final RpcEnv rpc = newRpc(new SparkConf(), /* clientMode= */ false);
 
   Driver() {
-    directories.listen(rpc, ledger);
+    new DriverDirectory(registry, ledger).listen(rpc);
   }
 
   /** An executor's end of Spark's RPC, with one connection. */

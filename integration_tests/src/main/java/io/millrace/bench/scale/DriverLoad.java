@@ -1,6 +1,5 @@
 package io.millrace.bench.scale;
 
-import io.millrace.connection.Carrier;
 import io.millrace.membership.Directory;
 import io.millrace.membership.Health;
 import io.millrace.membership.Listing;
@@ -38,7 +37,7 @@ final class DriverLoad {
   void measure(Duration startWithin) throws IOException, InterruptedException {
     ScheduledExecutorService watchers = Executors.newScheduledThreadPool(2);
     try (Driver.Line line = Driver.Line.to(driver.port())) {
-      Directory directory = line.newClient().directory(Carrier.UCX);
+      Directory directory = line.newClient();
       double before = heldMb();
       try (Child child =
           new Child(
@@ -77,13 +76,10 @@ final class DriverLoad {
   }
 
   private void judge() {
-    for (Carrier carrier : Carrier.values()) {
-      for (int i = 0; i < executors; i++) {
-        if (driver.directories.of(carrier).lookup(Integer.toString(i)).join()
-                instanceof Listing.Ready ready
-            && ready.health() != Health.SERVING) {
-          suspects.add(ready.descriptor().name());
-        }
+    for (int i = 0; i < executors; i++) {
+      if (driver.registry.lookup(Integer.toString(i)).join() instanceof Listing.Ready ready
+          && ready.health() != Health.SERVING) {
+        suspects.add(ready.descriptor().name());
       }
     }
   }

@@ -1,8 +1,10 @@
 package io.millrace.bench.scale;
 
+import io.millrace.carrier.Patience;
 import io.millrace.fetch.Outcome;
 import io.millrace.transport.Transport;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -15,7 +17,10 @@ final class FrozenPeer {
   static void measure(Driver driver) throws IOException, InterruptedException {
     List<Long> waits = new ArrayList<>();
     try (Driver.Line line = Driver.Line.to(driver.port());
-        Transport reader = RealPeers.builder("reader", line, "64m").hasFallback(true).start()) {
+        Transport reader =
+            RealPeers.builder("reader", line, "64m")
+                .patience(new Patience(Duration.ofMinutes(2), /* waitsForSuspect= */ false))
+                .start()) {
       for (int peer = 0; peer < TRIALS; peer++) {
         try (Child child = new Child(List.of(), RealPeers.NAME, driver.port(), peer, 1)) {
           child.awaitReady();

@@ -1,8 +1,7 @@
 package io.millrace.bench.scale;
 
+import io.millrace.carrier.ucx.Ucx;
 import io.millrace.config.Settings;
-import io.millrace.connection.Carrier;
-import io.millrace.fabric.Ucx;
 import io.millrace.fetch.Chunk;
 import io.millrace.fetch.Fetch;
 import io.millrace.fetch.Outcome;
@@ -52,7 +51,7 @@ final class RealPeers implements Callable<Integer> {
     Ucx.get().logErrorsOnly();
     return Transport.builder(name)
         .host(InetAddress.getLoopbackAddress())
-        .directory(line.newClient().directory(Carrier.UCX))
+        .directory(line.newClient())
         .settings(
             Settings.of(
                 Map.of(

@@ -1,9 +1,6 @@
 package io.millrace.bench.scale;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.millrace.config.Settings;
-import io.millrace.connection.Carrier;
 import io.millrace.membership.Changes;
 import io.millrace.membership.Descriptor;
 import io.millrace.membership.Heartbeat;
@@ -109,16 +106,12 @@ final class SimulatedExecutors implements Callable<Integer> {
 
   private DriverClient start(int number, Driver.Line line) {
     DriverClient client = line.newClient();
-    List<Heartbeat> heartbeats = new ArrayList<>();
-    for (Carrier carrier : Carrier.values()) {
-      Descriptor self = describe(number, carrier);
-      client.directory(carrier).publish(self).join();
-      heartbeats.add(new Heartbeat(client.directory(carrier), self));
-    }
-    heartbeats.forEach(each -> each.enter(Phase.READY));
+    Descriptor self = describe(number);
+    client.publish(self).join();
+    Heartbeat heartbeat = new Heartbeat(client, self);
+    heartbeat.enter(Phase.READY);
     long interval = Heartbeat.interval(Settings.defaults()).toNanos();
-    beats.scheduleAtFixedRate(
-        () -> heartbeats.forEach(Heartbeat::beat), interval, interval, TimeUnit.NANOSECONDS);
+    beats.scheduleAtFixedRate(heartbeat::beat, interval, interval, TimeUnit.NANOSECONDS);
     report(number, client);
     return client;
   }
@@ -126,7 +119,7 @@ final class SimulatedExecutors implements Callable<Integer> {
   private void report(int number, DriverClient client) {
     Map<Counter, Long> counters =
         Stream.of(Counter.values()).collect(Collectors.toMap(c -> c, c -> System.nanoTime()));
-    Report report = new Report(counters, Map.of(), Map.of(), Set.of("tcp/eth0"));
+    Report report = new Report(counters, Map.of(), Map.of(), Set.of("tcp/eth0"), Map.of());
     client
         .report(Integer.toString(number), hostOf(number), report)
         .thenAccept(
@@ -137,14 +130,7 @@ final class SimulatedExecutors implements Callable<Integer> {
 
   private CompletableFuture<Long> lookUpAll(DriverClient client, boolean decodes) {
     long start = System.nanoTime();
-    return CompletableFuture.allOf(
-            Stream.of(Carrier.values())
-                .map(
-                    each ->
-                        decodes
-                            ? client.directory(each).changesSince(0).thenAccept(this::requireAll)
-                            : client.encodedChanges(each, 0))
-                .toArray(CompletableFuture[]::new))
+    return (decodes ? client.changesSince(0).thenAccept(this::requireAll) : client.packedChanges(0))
         .thenApply(unused -> System.nanoTime() - start);
   }
 
@@ -157,19 +143,19 @@ final class SimulatedExecutors implements Callable<Integer> {
   }
 
   /** A UCX address for one TCP device has about 64 bytes, of which a quarter differ by executor. */
-  private static Descriptor describe(int number, Carrier carrier) {
+  private static Descriptor describe(int number) {
     SplittableRandom random = new SplittableRandom(number);
     long incarnation = random.nextLong();
     ByteBuffer ucx = ByteBuffer.allocate(64).putLong(random.nextLong()).putLong(random.nextLong());
     IntStream.range(0, ucx.remaining()).forEach(i -> ucx.put((byte) (37 * i)));
-    byte[] netty = (random.nextInt(32768, 61000) + " " + hostOf(number)).getBytes(UTF_8);
     return new Descriptor(
         Integer.toString(number),
         hostOf(number),
         incarnation,
         Header.VERSION,
-        Base64.getEncoder().encodeToString(carrier == Carrier.UCX ? ucx.array() : netty),
-        DIGEST);
+        Base64.getEncoder().encodeToString(ucx.array()),
+        DIGEST,
+        random.nextInt(32768, 61000));
   }
 
   private static String hostOf(int number) {

@@ -7,7 +7,7 @@ final case class Bytes(remote: Long, ucx: Long, netty: Long, sameHost: Long, loc
   def -(other: Bytes): Bytes = combine(other)(_ - _)
 
   override def toString: String =
-    s"$remote remote bytes: $ucx over UCX, $netty over Netty; $sameHost same-host, $local local"
+    s"$remote remote bytes: $ucx over UCX, $netty by Spark's fetcher; $sameHost same-host, $local local"
 
   private def combine(other: Bytes)(f: (Long, Long) => Long) = Bytes(
     f(remote, other.remote),

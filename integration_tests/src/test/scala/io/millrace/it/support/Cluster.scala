@@ -40,13 +40,13 @@ final class Cluster(master: String, settings: Seq[(String, String)]) extends Aut
 
   def executors: Seq[String] = SparkInternals.executorIds(sc)
 
-  /** Waits until there are this many executors, and each has started UCX or said why not. */
+  /** Waits until there are this many executors, and each has started its carriers. */
   def awaitExecutors(count: Int): Seq[String] = {
     Patience.until(s"$count executors have registered")(executors.size == count)
-    if (sc.getConf.get(Manager) != "sort" && !driverLog.exists(_.contains("UCX is off"))) {
+    if (sc.getConf.get(Manager) != "sort") {
       executors.foreach { id =>
-        Patience.until(s"executor $id has tried UCX") {
-          log(id).exists(line => line.contains("over UCX.") || line.contains("cannot use UCX"))
+        Patience.until(s"executor $id has started its carriers") {
+          log(id).exists(_.contains("serves shuffle blocks"))
         }
       }
     }
@@ -109,6 +109,11 @@ object Cluster {
   val ExecutorOptions = "spark.executor.extraJavaOptions"
   val Stock: (String, String) = Manager -> "sort"
   val WithFallback: (String, String) = ucx("fallback.enabled", "true")
+
+  /** As a user has them, and so with the Netty carrier on a host without RDMA. */
+  val DefaultCarriers: Seq[(String, String)] =
+    Seq("fallback.enabled", "devices").map(name => (ucx(name, "")._1, null))
+
   val ExecutorName = "executor-{{EXECUTOR_ID}}"
 
   /** The prefix of the UCX under test; empty for the system's. */

@@ -29,10 +29,12 @@ final class Launch(val directory: Path, master: String, settings: (String, Strin
 
   /** By the driver's last word: some bytes were remote, and all of those took that transport. */
   def assertAllOver(transport: String): Assertion =
-    assertSummary(s".*iB over UCX, 0.0 B over Netty.*UCX transport: $transport; fallbacks: none.")
+    assertSummary(
+      s".*iB over UCX, 0.0 B over the Netty carrier, 0.0 B by Spark.*UCX transport: $transport; fallbacks: none."
+    )
 
   def assertAllOverTheNettyCarrier(): Assertion = assertSummary(
-    ".* 0.0 B over UCX, 0.0 B over Netty.*iB over the Netty carrier;.*; fallbacks: none."
+    ".* 0.0 B over UCX, [^,]*iB over the Netty carrier, 0.0 B by Spark.*; fallbacks: none."
   )
 
   private def assertSummary(pattern: String): Assertion = {

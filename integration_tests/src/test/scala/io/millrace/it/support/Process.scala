@@ -35,18 +35,29 @@ final class Process(val pid: Long) {
 
   def listeningPorts: Int = ports.size
 
-  def ports: Seq[Int] = {
-    val own = descriptors.toSet
+  def ports: Seq[Int] = sockets(state = "0A").map { case (_, row) => port(row(1)) }
+
+  /** The descriptors of its connections to any of these ports. */
+  def socketsTo(ports: Seq[Int]): Seq[Int] =
+    sockets(state = "01").collect { case (fd, row) if ports.contains(port(row(2))) => fd }
+
+  def descriptors: Seq[String] = links.values.toList
+
+  private def links: Map[Int, String] = proc("fd").toFile.listFiles.toList.flatMap { link =>
+    Try(link.getName.toInt -> Files.readSymbolicLink(link.toPath).toString).toOption
+  }.toMap
+
+  /** Each descriptor, with its row in the kernel's table. */
+  private def sockets(state: String): Seq[(Int, Array[String])] = {
+    val own = links.map(_.swap)
     Seq("net/tcp", "net/tcp6")
       .flatMap(lines(_).drop(1))
       .map(_.trim.split("\\s+"))
-      .filter(socket => socket(3) == "0A" && own(s"socket:[${socket(9)}]"))
-      .map(socket => Integer.parseInt(socket(1).split(":")(1), 16))
+      .filter(_(3) == state)
+      .flatMap(row => own.get(s"socket:[${row(9)}]").map(_ -> row))
   }
 
-  def descriptors: Seq[String] =
-    proc("fd").toFile.listFiles.toList
-      .flatMap(link => Try(Files.readSymbolicLink(link.toPath).toString).toOption)
+  private def port(address: String): Int = Integer.parseInt(address.split(":")(1), 16)
 
   private def lines(name: String): Seq[String] =
     if (Files.exists(proc(name))) Files.readAllLines(proc(name)).asScala.toList else Nil

@@ -67,8 +67,7 @@ abstract class SparkSuite extends AnyFunSuite with BeforeAndAfterAll with TimeLi
     assert(run.counted(Counter.FALLBACKS) == 0)
   }
 
-  /** Through Spark's own fetcher. */
-  protected def assertAllOverNetty(run: Run[_]): Assertion = {
+  protected def assertAllBySparksFetcher(run: Run[_]): Assertion = {
     val remote = run.read(_.remoteBytesRead)
     assert(run.failures.isEmpty)
     assert(remote > 0)

@@ -4,8 +4,9 @@ import java.io.File
 import java.nio.file.Path
 import java.util.Optional
 
+import io.millrace.spark.compat.SparkVersion
 import io.millrace.spark.driver.DriverClient
-import io.millrace.spark.netty.NettySettings
+import io.millrace.carrier.netty.NettySettings
 import org.apache.spark._
 import org.apache.spark.deploy.master.Master
 import org.apache.spark.deploy.worker.Worker
@@ -91,7 +92,7 @@ object SparkInternals {
     SparkTransportConf.fromSparkConf(conf, "shuffle", 1)
 
   def nettySettings(conf: SparkConf): NettySettings =
-    NettySettings.of(conf, new SecurityManager(conf))
+    SparkVersion.nettySettings(conf, new SecurityManager(conf))
 
   /** Reads a partition on this thread, in local mode, with no scheduler to recompute anything. */
   def read(shuffle: ShuffleDependency[_, _, _], partition: Int): Either[FetchFailed, List[Any]] = {

@@ -1,5 +1,6 @@
 package io.millrace.spark.compat;
 
+import io.millrace.carrier.netty.NettySettings;
 import io.millrace.config.Settings;
 import io.millrace.rules.CarrierRules;
 import java.lang.invoke.MethodHandle;
@@ -84,13 +85,16 @@ public final class SparkVersion {
   }
 
   /** The network settings of Spark's block transfer service. Spark 4 added those of TLS. */
-  public static TransportConf shuffleTransportConf(SparkConf conf, SecurityManager security) {
+  public static NettySettings nettySettings(SparkConf conf, SecurityManager security) {
     int cores = conf.getInt("spark.executor.cores", 0);
     List<Object> arguments = new ArrayList<>(List.of(conf, "shuffle", cores, Option.empty()));
     if (hasRpcSsl()) {
       arguments.add(Option.apply(call(security, "getRpcSSLOptions")));
     }
-    return (TransportConf) call(SparkTransportConf$.MODULE$, "fromSparkConf", arguments.toArray());
+    return NettySettings.of(
+        (TransportConf) call(SparkTransportConf$.MODULE$, "fromSparkConf", arguments.toArray()),
+        conf.get("spark.app.id", ""),
+        security.isAuthenticationEnabled() ? security : null);
   }
 
   /** The codec that the manager has for shuffles, which it keeps to itself; empty for none. */

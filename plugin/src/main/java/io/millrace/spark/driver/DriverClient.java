@@ -1,8 +1,5 @@
 package io.millrace.spark.driver;
 
-import static java.util.Objects.requireNonNull;
-
-import io.millrace.connection.Carrier;
 import io.millrace.log.Loggers;
 import io.millrace.membership.Changes;
 import io.millrace.membership.Descriptor;
@@ -11,12 +8,8 @@ import io.millrace.membership.Listing;
 import io.millrace.membership.Phase;
 import io.millrace.spark.report.Report;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.SparkConf;
 import org.apache.spark.rpc.RpcEndpointRef;
 import org.apache.spark.rpc.RpcEnv;
@@ -26,15 +19,12 @@ import org.slf4j.Logger;
 import scala.reflect.ClassTag$;
 
 /** The driver, as an executor sees it. */
-public final class DriverClient {
+public final class DriverClient implements Directory {
   private static final Logger LOG = Loggers.of(DriverClient.class);
 
   private final RpcEndpointRef directory;
   private final RpcEndpointRef changes;
   private final RpcEndpointRef reports;
-
-  /** An incarnation's carriers beat together, so the first that beats speaks for all. */
-  private final Map<Long, Carrier> speakers = new ConcurrentHashMap<>();
 
   private DriverClient(SparkConf conf, RpcEnv rpc) {
     directory = RpcUtils.makeDriverRef(DriverEndpoint.DIRECTORY, conf, rpc);
@@ -52,31 +42,47 @@ public final class DriverClient {
     }
   }
 
-  public Directory directory(Carrier carrier) {
-    return new OneCarrier(carrier);
+  @Override
+  public CompletableFuture<Integer> publish(Descriptor descriptor) {
+    return ask(directory, new DriverMessage.Publish(descriptor), Integer.class);
   }
 
-  /** What {@link Directory#changesSince} decodes. */
-  public CompletableFuture<byte[][]> encodedChanges(Carrier carrier, long since) {
-    return ask(changes, Request.CHANGES.with(carrier.name(), Long.toString(since)), byte[][].class);
+  @Override
+  public void announce(String name, long incarnation, Phase phase) {
+    directory.send(Json.write(new DriverMessage.Announce(name, incarnation, phase)));
   }
 
-  /** Spares readers the wait for an executor that will never be ready on that carrier. */
-  public void publishWithout(Carrier carrier, String name, String reason) {
-    directory.send(Request.WITHOUT.with(carrier.name(), name, reason));
+  @Override
+  public CompletableFuture<Listing> lookup(String name) {
+    return ask(directory, new DriverMessage.Lookup(name), String.class)
+        .thenApply(text -> Json.read(text, Listing.class));
+  }
+
+  @Override
+  public CompletableFuture<Changes> changesSince(long version) {
+    return packedChanges(version).thenApply(Json::unpack);
+  }
+
+  /** What {@link #changesSince} unpacks. */
+  public CompletableFuture<byte[][]> packedChanges(long version) {
+    return ask(changes, new DriverMessage.ChangesSince(version), byte[][].class);
+  }
+
+  /** Spares readers the wait for an executor that will never be ready. */
+  public void publishNoCarrier(String name, String reason) {
+    directory.send(Json.write(new DriverMessage.NoCarrier(name, reason)));
   }
 
   /** The answer is how long the driver wants to be spared the next report. */
   public CompletableFuture<Duration> report(String name, String host, Report report) {
-    List<String> words = new ArrayList<>(List.of(name, host));
-    words.addAll(report.toWords());
-    return ask(reports, Request.REPORT.with(words), String.class)
-        .thenApply(millis -> Duration.ofMillis(Long.parseLong(millis)));
+    return ask(reports, new DriverMessage.Progress(name, host, report), Long.class)
+        .thenApply(Duration::ofMillis);
   }
 
-  private static <T> CompletableFuture<T> ask(RpcEndpointRef whom, String message, Class<T> type) {
+  private static <T> CompletableFuture<T> ask(
+      RpcEndpointRef whom, DriverMessage message, Class<T> type) {
     CompletableFuture<T> reply = new CompletableFuture<>();
-    whom.ask(message, ClassTag$.MODULE$.<T>apply(type))
+    whom.ask(Json.write(message), ClassTag$.MODULE$.<T>apply(type))
         .onComplete(
             result ->
                 result.isSuccess()
@@ -84,37 +90,5 @@ public final class DriverClient {
                     : reply.completeExceptionally(result.failed().get()),
             ThreadUtils.sameThread());
     return reply;
-  }
-
-  private final class OneCarrier implements Directory {
-    private final Carrier carrier;
-
-    OneCarrier(Carrier carrier) {
-      this.carrier = carrier;
-    }
-
-    @Override
-    public CompletableFuture<Integer> publish(Descriptor descriptor) {
-      return ask(
-          directory, Request.PUBLISH.with(carrier.name(), descriptor.toJson()), Integer.class);
-    }
-
-    @Override
-    public void announce(String name, long incarnation, Phase phase) {
-      if (speakers.computeIfAbsent(incarnation, unused -> carrier) == carrier) {
-        directory.send(Request.ANNOUNCE.with(name, Long.toString(incarnation), phase.name()));
-      }
-    }
-
-    @Override
-    public CompletableFuture<Listing> lookup(String name) {
-      return ask(directory, Request.LOOKUP.with(carrier.name(), name), byte[].class)
-          .thenApply(bytes -> requireNonNull(ListingBytes.decode(bytes).listings().get(name)));
-    }
-
-    @Override
-    public CompletableFuture<Changes> changesSince(long version) {
-      return encodedChanges(carrier, version).thenApply(ListingBytes::decode);
-    }
   }
 }

@@ -1,7 +1,5 @@
 package io.millrace.spark.driver;
 
-import io.millrace.loop.Clock;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.spark.rpc.IsolatedRpcEndpoint;
@@ -19,11 +17,10 @@ final class DriverEndpoint implements IsolatedRpcEndpoint {
   static final String CHANGES = "millrace-changes";
   static final String REPORTS = "millrace-reports";
 
-  private final Gatherer gatherer = new Gatherer(Clock.SYSTEM, LockSupport::parkNanos);
   private final RpcEnv rpcEnv;
-  private final Function<String[], Object> answer;
+  private final Function<DriverMessage, Object> answer;
 
-  DriverEndpoint(RpcEnv rpcEnv, Function<String[], Object> answer) {
+  DriverEndpoint(RpcEnv rpcEnv, Function<DriverMessage, Object> answer) {
     this.rpcEnv = rpcEnv;
     this.answer = answer;
   }
@@ -40,20 +37,18 @@ final class DriverEndpoint implements IsolatedRpcEndpoint {
 
   @Override
   public PartialFunction<Object, BoxedUnit> receive() {
-    return new Handler(unused -> {}, /* oneWay= */ true);
+    return new Handler(unused -> {});
   }
 
   @Override
   public PartialFunction<Object, BoxedUnit> receiveAndReply(RpcCallContext caller) {
-    return new Handler(caller::reply, /* oneWay= */ false);
+    return new Handler(caller::reply);
   }
 
   private final class Handler extends AbstractPartialFunction<Object, BoxedUnit> {
     private final Consumer<Object> reply;
-    private final boolean oneWay;
 
-    Handler(Consumer<Object> reply, boolean oneWay) {
-      this.oneWay = oneWay;
+    Handler(Consumer<Object> reply) {
       this.reply = reply;
     }
 
@@ -64,7 +59,7 @@ final class DriverEndpoint implements IsolatedRpcEndpoint {
 
     @Override
     public BoxedUnit apply(Object message) {
-      gatherer.handle(() -> reply.accept(answer.apply(Request.split((String) message))), oneWay);
+      reply.accept(answer.apply(Json.read((String) message, DriverMessage.class)));
       return BoxedUnit.UNIT;
     }
   }

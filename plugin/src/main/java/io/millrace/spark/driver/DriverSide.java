@@ -1,9 +1,10 @@
 package io.millrace.spark.driver;
 
+import io.millrace.carrier.CarrierKind;
 import io.millrace.config.Settings;
-import io.millrace.connection.Carrier;
 import io.millrace.log.Loggers;
-import io.millrace.membership.Listing;
+import io.millrace.loop.Clock;
+import io.millrace.membership.Registry;
 import io.millrace.rules.CarrierRules;
 import io.millrace.spark.compat.SparkVersion;
 import io.millrace.spark.compat.Startup;
@@ -14,8 +15,6 @@ import io.millrace.spark.report.Ledger;
 import io.millrace.spark.report.Report;
 import io.millrace.spark.report.Summary;
 import io.millrace.spark.ui.Tab;
-import java.util.EnumMap;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -39,28 +38,26 @@ public final class DriverSide {
   private static final Logger LOG = Loggers.of(DriverSide.class);
 
   private final Startup startup = new Startup();
-  private final Directories directories;
+  private final Registry registry;
   private final Ledger ledger;
   private final boolean hasMaster;
   private final boolean hasExecutors;
-  private final Map<Carrier, String> ruledOut = new EnumMap<>(Carrier.class);
+  private final boolean ucxOff;
   private boolean listening;
   private boolean started;
 
   /** {@code own} is what tasks have read in this process. */
   public DriverSide(SparkConf conf, Settings settings, Supplier<Report> own) {
-    directories = new Directories(settings);
-    ledger = new Ledger(this::ucxListing, own);
+    registry = new Registry(settings, Clock.SYSTEM);
+    ledger = new Ledger(registry, own);
     hasMaster = conf.contains("spark.master");
     hasExecutors = !conf.get("spark.master", "local").matches("local(\\[.*)?");
     CarrierRules rules = SparkVersion.carrierRules(conf, settings);
-    for (Carrier carrier : Carrier.values()) {
-      rules.against(carrier).ifPresent(why -> ruledOut.put(carrier, why));
-    }
-    if (hasExecutors && ruledOut.containsKey(Carrier.UCX)) {
-      boolean healthy = !ruledOut.containsKey(Carrier.NETTY) || rules.usesVendorsTls();
+    ucxOff = rules.against(CarrierKind.UCX).isPresent();
+    if (hasExecutors && ucxOff) {
+      boolean healthy = rules.against(CarrierKind.NETTY).isEmpty() || rules.usesVendorsTls();
       BiConsumer<String, Object> log = healthy ? LOG::info : LOG::warn;
-      log.accept("UCX is off: {}", ruledOut.get(Carrier.UCX));
+      log.accept("UCX is off: {}", rules.against(CarrierKind.UCX).get());
     }
   }
 
@@ -81,7 +78,7 @@ public final class DriverSide {
     followRemovals(context);
     followTasks(context);
     MetricSource.register(context.env(), Metric.ofDriver(), ledger::overview);
-    Tab.attach(context, ledger::overview, ruledOut.containsKey(Carrier.UCX));
+    Tab.attach(context, ledger::overview);
   }
 
   public synchronized void stop() {
@@ -105,7 +102,7 @@ public final class DriverSide {
             });
     if (context.schedulerBackend() instanceof ExecutorAllocationClient scheduler) {
       // Some may have gone before anybody listened. One that has spoken was registered before.
-      Set<String> gone = directories.names();
+      Set<String> gone = registry.names();
       gone.addAll(ledger.names());
       SparkVersion.executorIds(scheduler).forEach(gone::remove);
       gone.forEach(this::remove);
@@ -128,7 +125,6 @@ public final class DriverSide {
       bus.addToStatusQueue(counter);
       return;
     }
-    boolean ucxOff = ruledOut.containsKey(Carrier.UCX);
     bus.addToEventLogQueue(counter);
     bus.addToEventLogQueue(
         new SummaryWriter(context.eventLogger().get(), ledger, context.isLocal(), ucxOff));
@@ -143,17 +139,8 @@ public final class DriverSide {
   }
 
   private void remove(String executor) {
-    directories.remove(executor);
+    registry.remove(executor);
     ledger.remove(executor);
-  }
-
-  /** Under a rule, executors publish nothing, and the directory would have them starting. */
-  private Listing ucxListing(String executor) {
-    Listing listing = directories.of(Carrier.UCX).lookup(executor).join();
-    String why = ruledOut.get(Carrier.UCX);
-    return why != null && listing instanceof Listing.NotReady
-        ? new Listing.WithoutUcx(why)
-        : listing;
   }
 
   private void startIn(SparkEnv env) {
@@ -175,7 +162,7 @@ public final class DriverSide {
   private synchronized void listen(SparkEnv env) {
     if (hasExecutors && !listening && !startup.isStopped()) {
       listening = true;
-      directories.listen(env.rpcEnv(), ledger);
+      new DriverDirectory(registry, ledger).listen(env.rpcEnv());
     }
   }
 }

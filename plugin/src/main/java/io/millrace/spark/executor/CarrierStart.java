@@ -2,29 +2,38 @@ package io.millrace.spark.executor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.carrier.CarrierKind;
+import io.millrace.carrier.Patience;
+import io.millrace.carrier.netty.NettyCarrier;
+import io.millrace.carrier.netty.NettySettings;
+import io.millrace.carrier.ucx.Binding;
 import io.millrace.config.Ports;
 import io.millrace.config.Settings;
-import io.millrace.connection.Carrier;
-import io.millrace.fabric.Binding;
 import io.millrace.log.Loggers;
+import io.millrace.membership.Descriptor;
 import io.millrace.metrics.Metrics;
+import io.millrace.rules.Absence;
 import io.millrace.rules.CarrierRules;
 import io.millrace.serve.BlockStore;
 import io.millrace.spark.compat.SparkVersion;
 import io.millrace.spark.driver.DriverClient;
-import io.millrace.spark.netty.NettyNetwork;
-import io.millrace.spark.netty.NettySettings;
 import io.millrace.transport.Transport;
 import io.millrace.transport.TransportBuilder;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.storage.BlockManagerId;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
-/** Starts the carriers that an executor may and can use, and tells the driver of the others. */
+/** Starts the carriers that an executor may and can use, and says why it lacks the others. */
 final class CarrierStart implements AutoCloseable {
   private static final Logger LOG = Loggers.of(CarrierStart.class);
 
@@ -32,43 +41,62 @@ final class CarrierStart implements AutoCloseable {
   private final Settings settings;
   private final BlockManagerId self;
   private final DriverClient driver;
-  private @Nullable NettyNetwork netty;
+  private final Reporter reporter;
+  private final List<String> reasons = new CopyOnWriteArrayList<>();
+  private volatile @Nullable NettyCarrier netty;
 
-  CarrierStart(SparkEnv env, Settings settings, BlockManagerId self, DriverClient driver) {
+  CarrierStart(
+      SparkEnv env,
+      Settings settings,
+      BlockManagerId self,
+      DriverClient driver,
+      Reporter reporter) {
     this.env = env;
     this.settings = settings;
     this.self = self;
     this.driver = driver;
+    this.reporter = reporter;
   }
 
-  /** Never throws: what cannot start is left out, with a warning. */
-  Network start(BlockStore store, Metrics metrics) {
+  /** A carrier that cannot start is left out, with a warning. */
+  Network start(BlockStore store, Metrics metrics) throws IOException {
+    NettySettings sparks = SparkVersion.nettySettings(env.conf(), env.securityManager());
+    Duration sparksWait = Duration.ofMillis(sparks.transport().connectionTimeoutMs());
     TransportBuilder builder =
         Transport.builder(self.executorId())
+            .host(InetAddress.getByName(self.host()))
             .settings(settings)
+            .patience(new Patience(sparksWait, !settings.get(Settings.FALLBACK_ENABLED)))
+            .directory(driver)
             .serve(store)
-            .metrics(metrics)
-            .hasFallback(settings.get(Settings.FALLBACK_ENABLED));
+            .metrics(metrics);
     CarrierRules rules = SparkVersion.carrierRules(env.conf(), settings);
-    String noNetty = rules.against(Carrier.NETTY).isEmpty() ? addNetty(builder) : "";
-    String reason = rules.against(Carrier.UCX).or(this::lacksBinding).orElse("");
-    if (reason.isEmpty()) {
-      try {
-        return started(withUcx(builder).start(), Carrier.UCX);
-      } catch (Throwable e) {
-        reason = giveUp(Carrier.UCX, e);
-      }
+    netty =
+        attempt(
+            CarrierKind.NETTY, rules.against(CarrierKind.NETTY), () -> addNetty(builder, sparks));
+    // Without the Netty carrier, it is a fault that the jar has no binding for this platform.
+    Optional<String> noUcx =
+        netty == null && rules.asksForUcx()
+            ? rules.against(CarrierKind.UCX)
+            : rules.againstUcxHere();
+    Transport transport =
+        attempt(CarrierKind.UCX, noUcx, () -> withUcx(builder).startWithUcx(rules.asksForUcx()));
+    if (transport == null && netty != null) {
+      transport = attempt(CarrierKind.NETTY, Optional.empty(), builder::startWithoutUcx);
     }
-    try {
-      if (netty != null) {
-        return started(
-            builder.host(InetAddress.getByName(self.host())).startWithoutUcx(), Carrier.NETTY);
-      }
-    } catch (Throwable e) {
-      noNetty = giveUp(Carrier.NETTY, e);
+    if (transport == null) {
+      LOG.info("Executor {} serves shuffle blocks by Spark's fetcher alone.", self.executorId());
+      return new Network.SparksFetcher(publishNoCarrier());
     }
-    return new Network.SparksFetcher(
-        noNetty.isEmpty() ? reason : reason + " The Netty carrier did not start: " + noNetty);
+    Descriptor offered = transport.descriptor();
+    LOG.info(
+        "Executor {} serves shuffle blocks over {}.",
+        self.executorId(),
+        Stream.of(CarrierKind.values())
+            .filter(each -> each.isOfferedBy(offered))
+            .map(CarrierKind::words)
+            .collect(Collectors.joining(" and ")));
+    return new Network.Carriers(transport, driver);
   }
 
   /** After the transport. */
@@ -79,55 +107,58 @@ final class CarrierStart implements AutoCloseable {
     }
   }
 
-  /** That is no fault, so it gets no warning while the other carrier serves. */
-  private Optional<String> lacksBinding() {
-    Optional<String> absence = Binding.absence();
-    if (netty == null) {
-      return absence.map(
-          why -> giveUp(Carrier.UCX, new IOException("No other carrier runs, and " + why)));
+  private <T> @Nullable T attempt(
+      CarrierKind carrier, Optional<String> ruledOut, Callable<T> start) {
+    try {
+      if (ruledOut.isEmpty()) {
+        return start.call();
+      }
+      lack(carrier, new Absence(ruledOut.get(), /* isFault= */ false));
+    } catch (Throwable e) {
+      LOG.debug("A carrier did not start.", e);
+      onFault(carrier, e instanceof IOException ? String.valueOf(e.getMessage()) : e.toString());
     }
-    absence.ifPresent(why -> driver.publishWithout(Carrier.UCX, self.executorId(), why));
-    return absence;
+    return null;
   }
 
-  /** Returns why it could not, or an empty text. */
-  private String addNetty(TransportBuilder builder) {
-    try {
-      netty =
-          new NettyNetwork(
-              NettySettings.of(env.conf(), env.securityManager()),
-              self.host(),
-              Ports.parse(settings.get(Settings.PORT_RANGE)));
-      builder.netty(netty, driver.directory(Carrier.NETTY));
-      return "";
-    } catch (Throwable e) {
-      return giveUp(Carrier.NETTY, e);
-    }
+  private NettyCarrier addNetty(TransportBuilder builder, NettySettings sparks) throws IOException {
+    NettyCarrier carrier =
+        new NettyCarrier(sparks, self.host(), Ports.parse(settings.get(Settings.PORT_RANGE)));
+    builder.netty(carrier, carrier.port());
+    return carrier;
   }
 
   private TransportBuilder withUcx(TransportBuilder builder) throws IOException {
+    if (Binding.absence().isPresent()) {
+      throw new IOException(Binding.absence().get());
+    }
     if (env.securityManager().isAuthenticationEnabled()) {
       builder.secret(env.securityManager().getSecretKey().getBytes(UTF_8));
     }
-    return builder
-        .application(env.conf().getAppId())
-        .host(InetAddress.getByName(self.host()))
-        .directory(driver.directory(Carrier.UCX))
-        .onUcxLost(reason -> giveUp(Carrier.UCX, new IOException(reason)));
+    return builder.application(env.conf().getAppId()).onUcxLost(this::onUcxLost);
   }
 
-  private Network started(Transport transport, Carrier preferred) {
-    LOG.info("Executor {} serves shuffle blocks over {}.", self.executorId(), preferred.words());
-    return new Network.Carriers(transport, driver.directory(preferred));
+  private void onUcxLost(String reason) {
+    onFault(CarrierKind.UCX, reason);
+    if (netty == null) {
+      publishNoCarrier();
+    }
   }
 
-  /** Spares the others the wait for this carrier, and returns the reason. */
-  private String giveUp(Carrier carrier, Throwable cause) {
-    String reason =
-        cause instanceof IOException ? String.valueOf(cause.getMessage()) : cause.toString();
-    LOG.debug("A carrier did not start.", cause);
+  private void onFault(CarrierKind carrier, String reason) {
     LOG.warn("Executor {} cannot use {}: {}", self.executorId(), carrier.words(), reason);
-    driver.publishWithout(carrier, self.executorId(), reason);
-    return reason;
+    lack(carrier, new Absence(reason, /* isFault= */ true));
+  }
+
+  private void lack(CarrierKind carrier, Absence why) {
+    reasons.add(0, why.reason());
+    reporter.addAbsence(carrier, why);
+  }
+
+  /** Spares the others the wait for this executor, and returns the reasons. */
+  private String publishNoCarrier() {
+    String all = reasons.stream().distinct().collect(Collectors.joining(" "));
+    driver.publishNoCarrier(self.executorId(), all);
+    return all;
   }
 }

@@ -2,10 +2,11 @@ package io.millrace.spark.executor;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.carrier.CarrierKind;
 import io.millrace.config.Settings;
-import io.millrace.connection.Carrier;
 import io.millrace.log.Loggers;
 import io.millrace.metrics.Metrics;
+import io.millrace.rules.Absence;
 import io.millrace.rules.CarrierRules;
 import io.millrace.spark.compat.SparkVersion;
 import io.millrace.spark.compat.Startup;
@@ -17,6 +18,7 @@ import io.millrace.spark.report.Overview;
 import io.millrace.spark.report.Report;
 import io.millrace.spark.report.Usage;
 import io.millrace.transport.State;
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -57,8 +59,8 @@ public final class ExecutorSide {
     starting = true;
     CarrierRules rules = SparkVersion.carrierRules(conf, settings);
     rules
-        .against(Carrier.UCX)
-        .filter(unused -> rules.against(Carrier.NETTY).isPresent())
+        .against(CarrierKind.UCX)
+        .filter(unused -> rules.against(CarrierKind.NETTY).isPresent())
         .ifPresent(
             why -> network.complete(new Network.SparksFetcher(why, !rules.usesVendorsTls())));
     startup.inBackground(
@@ -77,7 +79,8 @@ public final class ExecutorSide {
   public CompletableFuture<Network> network() {
     return starting
         ? network
-        : CompletableFuture.completedFuture(new Network.SparksFetcher("The driver runs no UCX."));
+        : CompletableFuture.completedFuture(
+            new Network.SparksFetcher("The driver runs no carrier."));
   }
 
   public Optional<State> state() {
@@ -150,20 +153,19 @@ public final class ExecutorSide {
     }
     reporter.start(
         report -> client.get().report(self.get().executorId(), self.get().host(), report));
-    if (!network.isDone()) {
-      try {
-        startCarriers(new CarrierStart(env, settings, self.get(), client.get()));
-      } catch (LinkageError e) {
-        for (Carrier carrier : Carrier.values()) {
-          client.get().publishWithout(carrier, self.get().executorId(), e.toString());
-        }
-        throw e;
+    try {
+      startCarriers(new CarrierStart(env, settings, self.get(), client.get(), reporter));
+    } catch (IOException | RuntimeException | LinkageError e) {
+      client.get().publishNoCarrier(self.get().executorId(), e.toString());
+      for (CarrierKind carrier : CarrierKind.values()) {
+        reporter.addAbsence(carrier, new Absence(e.toString(), /* isFault= */ true));
       }
+      throw Unchecked.raise(e);
     }
     MetricSource.register(env, Metric.ofExecutor(), () -> new Overview(report(), List.of(), 0));
   }
 
-  private void startCarriers(CarrierStart start) {
+  private void startCarriers(CarrierStart start) throws IOException {
     started = start;
     Network result = start.start(files.own(), metrics);
     boolean stoppedMeanwhile = !network.complete(result);

@@ -5,11 +5,7 @@ import io.millrace.transport.Transport;
 
 /** How this executor reaches its peers. */
 public sealed interface Network {
-  /**
-   * By one carrier or both.
-   *
-   * @param directory that of the preferred one
-   */
+  /** By one carrier or both. */
   record Carriers(Transport transport, Directory directory) implements Network {}
 
   /**

@@ -13,7 +13,7 @@ import org.slf4j.Logger;
 /** Says why a peer's blocks take another path: once for each cause. */
 public final class PeerWarnings {
   private static final Logger LOG = Loggers.of(PeerWarnings.class);
-  private static final String FELL_BACK = "over Netty, with Spark's fetcher";
+  private static final String FELL_BACK = "by Spark's fetcher";
   private static final int PEERS_KEPT = 10_000;
 
   private final Cache<String, Set<Said>> said =
@@ -26,7 +26,7 @@ public final class PeerWarnings {
   }
 
   public void changedCarrier(BlockManagerId peer, Outcome.Failed failure) {
-    say(peer, failure, "blocks", "by the other carrier");
+    say(peer, failure, "blocks", "over the Netty carrier");
   }
 
   private void say(BlockManagerId peer, Outcome.Failed failure, String blocks, String path) {
@@ -43,7 +43,7 @@ public final class PeerWarnings {
     }
   }
 
-  /** A fetch that goes well has not tried both carriers, so a change of carrier stays said. */
+  /** A fetch may go well on the Netty carrier too, so a change of carrier stays said. */
   public void worksAgain(BlockManagerId peer) {
     Set<Said> old = said.getIfPresent(peer.executorId());
     if (old != null) {

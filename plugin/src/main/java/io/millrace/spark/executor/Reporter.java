@@ -1,15 +1,17 @@
 package io.millrace.spark.executor;
 
+import io.millrace.carrier.CarrierKind;
 import io.millrace.log.Loggers;
 import io.millrace.metrics.Counter;
 import io.millrace.metrics.Metrics;
+import io.millrace.rules.Absence;
 import io.millrace.spark.report.Fallbacks;
 import io.millrace.spark.report.Ledger;
 import io.millrace.spark.report.Level;
-import io.millrace.spark.report.Reason;
 import io.millrace.spark.report.Report;
 import io.millrace.spark.report.Usage;
 import io.millrace.transport.State;
+import io.millrace.wire.Cause;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
@@ -43,7 +45,8 @@ final class Reporter {
   private final Metrics metrics;
   private final Supplier<Optional<State>> state;
   private final Sampler sampler;
-  private final Map<Reason, Fallbacks> fallbacks = new TreeMap<>();
+  private final Map<Cause, Fallbacks> fallbacks = new TreeMap<>();
+  private final Map<CarrierKind, Absence> absences = new EnumMap<>(CarrierKind.class);
   private final ScheduledExecutorService timer =
       new ScheduledThreadPoolExecutor(
           1,
@@ -78,6 +81,11 @@ final class Reporter {
     sendSoon();
   }
 
+  synchronized void addAbsence(CarrierKind carrier, Absence why) {
+    absences.put(carrier, why);
+    sendSoon();
+  }
+
   void addSaved(long bytes) {
     metrics.add(Counter.BYTES_SAVED, bytes);
     sendSoon();
@@ -95,7 +103,9 @@ final class Reporter {
     for (Counter counter : Counter.values()) {
       counters.put(counter, metrics.get(counter));
     }
-    return new Report(counters, levels, Map.copyOf(fallbacks), metrics.transports());
+    counters.values().removeIf(count -> count == 0);
+    return new Report(
+        counters, levels, Map.copyOf(fallbacks), metrics.transports(), Map.copyOf(absences));
   }
 
   /** Sends the last report without a wait. */

@@ -1,6 +1,6 @@
 package io.millrace.spark.executor;
 
-import io.millrace.connection.PeerState;
+import io.millrace.carrier.PeerState;
 import io.millrace.metrics.Counter;
 import io.millrace.metrics.Metrics;
 import io.millrace.spark.report.Level;
@@ -33,8 +33,11 @@ final class Sampler {
             peer ->
                 peers.merge(peer.peer(), levelOf(peer), BinaryOperator.minBy(Level::compareTo)));
     peers.values().forEach(level -> levels.merge(level, 1L, Long::sum));
-    received.advanceTo(metrics.get(Counter.RENDEZVOUS_BYTES_RECEIVED));
-    sent.advanceTo(metrics.get(Counter.RENDEZVOUS_BYTES_SENT));
+    received.advanceTo(
+        metrics.get(Counter.RENDEZVOUS_BYTES_RECEIVED)
+            + metrics.get(Counter.NETTY_CARRIER_BYTES_RECEIVED));
+    sent.advanceTo(
+        metrics.get(Counter.RENDEZVOUS_BYTES_SENT) + metrics.get(Counter.NETTY_CARRIER_BYTES_SENT));
     levels.put(Level.RECEIVED_BYTES_PER_SECOND, received.perSecond);
     levels.put(Level.SENT_BYTES_PER_SECOND, sent.perSecond);
     levels.put(Level.PEAK_RECEIVED_BYTES_PER_SECOND, received.peak);

@@ -36,7 +36,6 @@ final class HistoryTab {
     if (summary.executorsLeftOut() > 0) {
       remark.append(summary.executorsLeftOut() + " more executors count in the sums.");
     }
-    return new Tab.Past(
-        Summaries.overviewOf(summary), summary.localMode(), summary.ucxOff(), remark.toString());
+    return new Tab.Past(Summaries.overviewOf(summary), summary.localMode(), remark.toString());
   }
 }

@@ -49,6 +49,12 @@ public record StoredSummary(
 
   public record Fallback(String reason, long count, long blocks, String example) {}
 
-  /** {@code withoutUcx} is why it had no UCX, or empty. */
-  public record Executor(String id, String host, String withoutUcx, Figures figures) {}
+  /**
+   * One executor.
+   *
+   * @param withoutUcx why it had no UCX, or empty
+   * @param asIntended whether that was no fault
+   */
+  public record Executor(
+      String id, String host, String withoutUcx, boolean asIntended, Figures figures) {}
 }

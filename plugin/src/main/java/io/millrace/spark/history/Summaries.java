@@ -1,15 +1,17 @@
 package io.millrace.spark.history;
 
+import io.millrace.carrier.CarrierKind;
 import io.millrace.membership.Listing;
 import io.millrace.metrics.Counter;
+import io.millrace.rules.Absence;
 import io.millrace.spark.history.StoredSummary.Executor;
 import io.millrace.spark.history.StoredSummary.Fallback;
 import io.millrace.spark.history.StoredSummary.Figures;
 import io.millrace.spark.report.Fallbacks;
 import io.millrace.spark.report.Level;
 import io.millrace.spark.report.Overview;
-import io.millrace.spark.report.Reason;
 import io.millrace.spark.report.Report;
+import io.millrace.wire.Cause;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
@@ -17,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** From an overview to what is stored of it, and back. */
 final class Summaries {
@@ -24,7 +27,7 @@ final class Summaries {
 
   private static final Comparator<Overview.Executor> TROUBLED_FIRST =
       Comparator.comparingLong((Overview.Executor each) -> each.report().get(Counter.FALLBACKS))
-          .thenComparing(each -> !each.withoutUcx().isEmpty())
+          .thenComparing(Overview.Executor::hasUcxFault)
           .thenComparingLong(each -> each.report().bytes())
           .reversed();
 
@@ -51,16 +54,18 @@ final class Summaries {
   /** Names that this release does not know are left out. */
   static Overview overviewOf(StoredSummary summary) {
     return new Overview(
-        restored(summary.total()),
-        summary.executors().stream().map(Summaries::restored).toList(),
+        restored(summary.total(), Map.of()),
+        summary.executors().stream().map(each -> restored(each, summary.ucxOff())).toList(),
         summary.sparkBytesRead());
   }
 
   private static Executor stored(Overview.Executor executor) {
+    Absence noUcx = executor.report().absences().get(CarrierKind.UCX);
     return new Executor(
         executor.id(),
         executor.host(),
-        executor.withoutUcx(),
+        noUcx == null ? "" : noUcx.reason(),
+        noUcx != null && !noUcx.isFault(),
         stored(executor.report(), List.of()));
   }
 
@@ -73,7 +78,7 @@ final class Summaries {
   }
 
   private static List<Fallback> fallbacksOf(Report report) {
-    return Reason.all().stream()
+    return Stream.of(Cause.values())
         .filter(report.fallbacks()::containsKey)
         .map(
             reason -> {
@@ -83,34 +88,32 @@ final class Summaries {
         .toList();
   }
 
-  private static Overview.Executor restored(Executor executor) {
-    Listing listing =
-        executor.withoutUcx().isEmpty()
-            ? new Listing.Departed()
-            : new Listing.WithoutUcx(executor.withoutUcx());
+  private static Overview.Executor restored(Executor executor, boolean ucxOff) {
+    Absence noUcx = new Absence(executor.withoutUcx(), !ucxOff && !executor.asIntended());
     return new Overview.Executor(
         executor.id(),
         executor.host(),
-        listing,
-        executor.withoutUcx(),
-        restored(executor.figures()));
+        new Listing.Departed(),
+        restored(
+            executor.figures(),
+            noUcx.reason().isEmpty() ? Map.of() : Map.of(CarrierKind.UCX, noUcx)));
   }
 
-  private static Report restored(Figures figures) {
-    Map<Reason, Fallbacks> fallbacks = new TreeMap<>();
+  private static Report restored(Figures figures, Map<CarrierKind, Absence> absences) {
+    Map<Cause, Fallbacks> fallbacks = new TreeMap<>();
     for (Fallback some : figures.fallbacks()) {
-      Reason.all().stream()
-          .filter(reason -> reason.toString().equals(some.reason()))
+      Stream.of(Cause.values())
+          .filter(cause -> cause.name().equals(some.reason()))
           .forEach(
-              reason ->
-                  fallbacks.put(
-                      reason, new Fallbacks(some.count(), some.blocks(), some.example())));
+              cause ->
+                  fallbacks.put(cause, new Fallbacks(some.count(), some.blocks(), some.example())));
     }
     return new Report(
         numbers(Counter.class, figures),
         numbers(Level.class, figures),
         fallbacks,
-        Set.copyOf(figures.transports()));
+        Set.copyOf(figures.transports()),
+        absences);
   }
 
   private static <K extends Enum<K>> Map<K, Long> numbers(Class<K> keys, Figures figures) {

@@ -4,7 +4,7 @@ import io.millrace.metrics.Counter;
 import io.millrace.spark.report.ExecutorStatus;
 import io.millrace.spark.report.Level;
 import io.millrace.spark.report.Overview;
-import io.millrace.spark.report.Reason;
+import io.millrace.wire.Cause;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -24,7 +24,7 @@ public record Metric(String name, Kind kind, String meaning, ToLongFunction<Over
     for (Counter each : Counter.values()) {
       table.add(new Metric(name("", each), Kind.COUNTER, each.meaning(), o -> o.total().get(each)));
     }
-    for (Reason each : Reason.all()) {
+    for (Cause each : Cause.values()) {
       String name = name("fallbacks.", each);
       table.add(new Metric(name, Kind.COUNTER, each.meaning(), o -> o.total().get(each).count()));
     }
@@ -41,6 +41,15 @@ public record Metric(String name, Kind kind, String meaning, ToLongFunction<Over
       table.add(
           new Metric(name("executors.", each), Kind.GAUGE, each.meaning(), o -> o.count(each)));
     }
+    table.add(
+        new Metric(
+            "executors.without_ucx",
+            Kind.GAUGE,
+            "Executors that have RDMA or were asked for UCX, and cannot use it.",
+            o ->
+                o.executors().stream()
+                    .filter(each -> each.hasUcxFault() && each.status() != ExecutorStatus.DEPARTED)
+                    .count()));
     table.add(
         new Metric(
             "uncounted_bytes_read",

@@ -4,11 +4,11 @@ import io.millrace.membership.Listing;
 
 /** An executor's health, as the driver's directory has it. */
 public enum ExecutorStatus {
-  SERVING("serving", "Executors that serve over UCX."),
+  SERVING("serving", "Executors that serve, on either carrier."),
   SUSPECT("suspect", "Executors with no heartbeat for `suspectAfter`."),
   DEAD("dead", "Executors with no heartbeat for `deadAfter`, which Spark has not yet removed."),
-  STARTING("starting", "Executors that are starting UCX."),
-  WITHOUT_UCX("without UCX", "Executors that cannot, or may not, use UCX."),
+  STARTING("starting", "Executors that are starting their carriers."),
+  NO_CARRIER("no carrier", "Executors that have neither carrier, and so use Spark's fetcher."),
   DEPARTED("departed", "Executors that are leaving, and the last 100 that have left.");
 
   private final String label;
@@ -28,7 +28,7 @@ public enum ExecutorStatus {
       };
     }
     if (listing instanceof Listing.WithoutUcx) {
-      return WITHOUT_UCX;
+      return NO_CARRIER;
     }
     return listing instanceof Listing.Departed ? DEPARTED : STARTING;
   }

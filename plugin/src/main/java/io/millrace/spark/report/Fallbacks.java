@@ -3,8 +3,8 @@ package io.millrace.spark.report;
 /**
  * The fallbacks for one reason.
  *
- * @param count how often a task turned to Netty for a peer
- * @param blocks how many blocks that left to Netty
+ * @param count how often a task turned to Spark's fetcher for a peer
+ * @param blocks how many blocks that left to Spark's fetcher
  * @param example the message of one of them
  */
 public record Fallbacks(long count, long blocks, String example) {

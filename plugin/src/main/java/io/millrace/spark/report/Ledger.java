@@ -1,6 +1,7 @@
 package io.millrace.spark.report;
 
 import io.millrace.membership.Listing;
+import io.millrace.membership.Registry;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -11,9 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Function;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** The driver's book of reports. Its size follows the executors that live, not all there were. */
 public final class Ledger {
@@ -25,9 +24,9 @@ public final class Ledger {
   /** Also how often an executor looks for news. */
   public static final Duration SHORTEST_PAUSE = Duration.ofMillis(100);
 
-  private record Entry(String host, String withoutUcx, Report report) {}
+  private record Entry(String host, Report report) {}
 
-  private final Function<String, Listing> directory;
+  private final Registry directory;
   private final Supplier<Report> own;
   private final Map<String, Entry> live = new HashMap<>();
   private final Map<String, Entry> departed = new LinkedHashMap<>();
@@ -36,7 +35,7 @@ public final class Ledger {
   private Report forgotten = Report.EMPTY;
 
   /** {@code own} is what the driver has read itself, as it does in local mode. */
-  public Ledger(Function<String, Listing> directory, Supplier<Report> own) {
+  public Ledger(Registry directory, Supplier<Report> own) {
     this.directory = directory;
     this.own = own;
   }
@@ -45,10 +44,9 @@ public final class Ledger {
   public synchronized void accept(String executor, String host, Report report) {
     activeAt = System.nanoTime();
     Map<String, Entry> book = departed.containsKey(executor) ? departed : live;
-    Entry last = book.get(executor);
-    Listing listing = directory.apply(executor);
-    if (last != null || !(listing instanceof Listing.Departed)) {
-      book.put(executor, new Entry(host, withoutUcx(listing, last), report));
+    if (book.containsKey(executor)
+        || !(directory.lookup(executor).join() instanceof Listing.Departed)) {
+      book.put(executor, new Entry(host, report));
     }
   }
 
@@ -98,7 +96,7 @@ public final class Ledger {
     synchronized (this) {
       reports.add(forgotten);
       departed.forEach((id, entry) -> executors.add(executor(id, entry, new Listing.Departed())));
-      live.forEach((id, entry) -> executors.add(executor(id, entry, directory.apply(id))));
+      live.forEach((id, entry) -> executors.add(executor(id, entry, directory.lookup(id).join())));
     }
     for (Overview.Executor executor : executors) {
       boolean gone = executor.status() == ExecutorStatus.DEPARTED;
@@ -108,15 +106,6 @@ public final class Ledger {
   }
 
   private static Overview.Executor executor(String id, Entry entry, Listing listing) {
-    return new Overview.Executor(
-        id, entry.host(), listing, withoutUcx(listing, entry), entry.report());
-  }
-
-  /** The directory forgets the reason when the executor leaves. */
-  private static String withoutUcx(Listing listing, @Nullable Entry last) {
-    if (listing instanceof Listing.Departed && last != null) {
-      return last.withoutUcx();
-    }
-    return listing instanceof Listing.WithoutUcx none ? none.reason() : "";
+    return new Overview.Executor(id, entry.host(), listing, entry.report());
   }
 }

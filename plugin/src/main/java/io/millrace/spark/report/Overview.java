@@ -1,6 +1,8 @@
 package io.millrace.spark.report;
 
+import io.millrace.carrier.CarrierKind;
 import io.millrace.membership.Listing;
+import io.millrace.rules.Absence;
 import java.util.List;
 
 /**
@@ -11,13 +13,14 @@ import java.util.List;
  */
 public record Overview(Report total, List<Executor> executors, long sparkBytesRead) {
 
-  /**
-   * One executor, with its last report.
-   *
-   * @param withoutUcx why it has or had no UCX, or empty
-   */
-  public record Executor(
-      String id, String host, Listing listing, String withoutUcx, Report report) {
+  /** One executor, with its last report. */
+  public record Executor(String id, String host, Listing listing, Report report) {
+    /** Whether it should have UCX, and cannot use it. */
+    public boolean hasUcxFault() {
+      Absence absence = report.absences().get(CarrierKind.UCX);
+      return absence != null && absence.isFault();
+    }
+
     public ExecutorStatus status() {
       return ExecutorStatus.of(listing);
     }

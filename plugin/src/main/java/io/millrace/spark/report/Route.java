@@ -1,19 +1,18 @@
 package io.millrace.spark.report;
 
-import io.millrace.connection.Carrier;
+import io.millrace.carrier.CarrierKind;
 import io.millrace.metrics.Counter;
 
 /** The paths by which a block reaches its reader. */
 public enum Route {
   UCX("over UCX", Counter.UCX_BYTES_READ, Counter.UCX_BLOCKS_READ),
-  /** Spark's own fetcher. */
-  NETTY("over Netty", Counter.NETTY_BYTES_READ, Counter.NETTY_BLOCKS_READ),
-  LOCAL("local", Counter.LOCAL_BYTES_READ, Counter.LOCAL_BLOCKS_READ),
-  SAME_HOST("same-host", Counter.SAME_HOST_BYTES_READ, Counter.SAME_HOST_BLOCKS_READ),
   NETTY_CARRIER(
       "over the Netty carrier",
       Counter.NETTY_CARRIER_BYTES_READ,
-      Counter.NETTY_CARRIER_BLOCKS_READ);
+      Counter.NETTY_CARRIER_BLOCKS_READ),
+  SPARKS_FETCHER("by Spark's fetcher", Counter.NETTY_BYTES_READ, Counter.NETTY_BLOCKS_READ),
+  SAME_HOST("same-host", Counter.SAME_HOST_BYTES_READ, Counter.SAME_HOST_BLOCKS_READ),
+  LOCAL("local", Counter.LOCAL_BYTES_READ, Counter.LOCAL_BLOCKS_READ);
 
   final String words;
   final Counter bytes;
@@ -25,7 +24,7 @@ public enum Route {
     this.blocks = blocks;
   }
 
-  public static Route of(Carrier carrier) {
-    return carrier == Carrier.UCX ? UCX : NETTY_CARRIER;
+  public static Route of(CarrierKind carrier) {
+    return carrier == CarrierKind.UCX ? UCX : NETTY_CARRIER;
   }
 }

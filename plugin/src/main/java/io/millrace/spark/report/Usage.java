@@ -2,6 +2,7 @@ package io.millrace.spark.report;
 
 import io.millrace.metrics.Counter;
 import io.millrace.metrics.Metrics;
+import io.millrace.wire.Cause;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -12,20 +13,20 @@ public final class Usage {
 
   private final long[] bytes = new long[ROUTES.length];
   private final long[] blocks = new long[ROUTES.length];
-  private final Map<Reason, Fallbacks> fallbacks = new TreeMap<>();
+  private final Map<Cause, Fallbacks> fallbacks = new TreeMap<>();
 
   public synchronized void add(Route route, long blockCount, long byteCount) {
     blocks[route.ordinal()] += blockCount;
     bytes[route.ordinal()] += byteCount;
   }
 
-  /** Counts one turn to Netty for one peer. */
-  public synchronized void addFallback(Reason reason, int blockCount, String message) {
+  /** Counts one turn to Spark's fetcher for one peer. */
+  public synchronized void addFallback(Cause reason, int blockCount, String message) {
     fallbacks.merge(reason, new Fallbacks(1, blockCount, message), Fallbacks::plus);
   }
 
   /** Adds this to the totals of an executor. */
-  public synchronized void addTo(Metrics metrics, Map<Reason, Fallbacks> byReason) {
+  public synchronized void addTo(Metrics metrics, Map<Cause, Fallbacks> byCause) {
     for (Route route : ROUTES) {
       metrics.add(route.bytes, bytes[route.ordinal()]);
       metrics.add(route.blocks, blocks[route.ordinal()]);
@@ -33,7 +34,7 @@ public final class Usage {
     fallbacks.forEach(
         (reason, some) -> {
           metrics.add(Counter.FALLBACKS, some.count());
-          byReason.merge(reason, some, Fallbacks::plus);
+          byCause.merge(reason, some, Fallbacks::plus);
         });
   }
 }

@@ -48,9 +48,9 @@ public final class DecodedBySpark implements Iterator<InputStream> {
 
   private static void count(Usage usage, String metric, long amount) {
     switch (metric) {
-      case "incRemoteBytesRead" -> usage.add(Route.NETTY, 0, amount);
+      case "incRemoteBytesRead" -> usage.add(Route.SPARKS_FETCHER, 0, amount);
       case "incLocalBytesRead" -> usage.add(Route.SAME_HOST, 0, amount);
-      case "incRemoteBlocksFetched" -> usage.add(Route.NETTY, amount, 0);
+      case "incRemoteBlocksFetched" -> usage.add(Route.SPARKS_FETCHER, amount, 0);
       case "incLocalBlocksFetched" -> usage.add(Route.SAME_HOST, amount, 0);
       default -> {}
     }

@@ -5,7 +5,6 @@ import io.millrace.fetch.Outcome;
 import io.millrace.membership.Directory;
 import io.millrace.membership.Listing;
 import io.millrace.spark.executor.ExecutorSide;
-import io.millrace.spark.report.Reason;
 import io.millrace.wire.Cause;
 import java.time.Duration;
 import java.util.EnumSet;
@@ -34,7 +33,7 @@ final class Fallback {
     } else if (!executor.settings().get(Settings.FALLBACK_ENABLED)) {
       throw blamed.fetchFailed(failure.message(), null);
     }
-    task.usage().addFallback(new Reason(failure.cause()), blocks, failure.message());
+    task.usage().addFallback(failure.cause(), blocks, failure.message());
     executor.warnings().fellBack(blamed.holder(), failure, blocks);
   }
 

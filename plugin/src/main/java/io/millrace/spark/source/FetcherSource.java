@@ -42,7 +42,7 @@ final class FetcherSource implements BlockSource {
     }
     RawFetcher.Fetched fetched = fetcher.next();
     current = new RawBlock(requireNonNull(awaited.remove(fetched.id())), fetched, task);
-    task.usage().add(Route.NETTY, 1, fetched.length());
+    task.usage().add(Route.SPARKS_FETCHER, 1, fetched.length());
     return current.next(slice);
   }
 

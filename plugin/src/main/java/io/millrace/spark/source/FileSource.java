@@ -19,7 +19,6 @@ final class FileSource implements BlockSource {
   private Extent extent = new Extent(0, 0);
   private int index;
   private long offset;
-  private long had;
 
   FileSource(ReadTask task, BlockStore store, ExecutorBlocks held, Route route) {
     this.task = task;
@@ -59,11 +58,9 @@ final class FileSource implements BlockSource {
       if (offset == 0) {
         begin(block);
       }
-      long most = Math.min(SliceCursor.LARGEST_SPACE, task.bytesAhead(had));
-      int length = (int) Math.min(extent.length() - offset, most);
-      buffer = slice.space(length);
-      store.read(new SliceRequest(block.id(), extent.version(), offset, length), buffer);
-      had += length;
+      buffer = slice.space(extent.length() - offset);
+      store.read(
+          new SliceRequest(block.id(), extent.version(), offset, buffer.remaining()), buffer);
     } catch (IOException e) {
       task.checkAlive();
       throw block.fetchFailed("Could not read %s from disk: %s".formatted(block.id(), e), e);

@@ -2,12 +2,10 @@ package io.millrace.spark.source;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.connection.Carrier;
-import io.millrace.fetch.Appetite;
+import io.millrace.carrier.CarrierKind;
 import io.millrace.fetch.Chunk;
 import io.millrace.fetch.Fetch;
 import io.millrace.fetch.Outcome;
-import io.millrace.fetch.Pace;
 import io.millrace.spark.compat.Unchecked;
 import io.millrace.spark.executor.Network;
 import io.millrace.spark.report.Route;
@@ -37,13 +35,8 @@ final class PeerSource implements BlockSource {
   private @Nullable RawBlock resumed;
   private boolean ended;
 
-  /** Starts fetching. */
-  PeerSource(
-      ReadTask task,
-      Network.Carriers network,
-      FetcherSource fetcher,
-      ExecutorBlocks held,
-      Pace pace) {
+  /** Starts to fetch the first window. */
+  PeerSource(ReadTask task, Network.Carriers network, FetcherSource fetcher, ExecutorBlocks held) {
     this.task = task;
     this.network = network;
     this.fetcher = fetcher;
@@ -51,10 +44,15 @@ final class PeerSource implements BlockSource {
     this.fetch =
         network
             .transport()
-            .fetch(
+            .prefetch(
                 held.holder().executorId(),
                 held.ids(),
-                new Appetite(pace, held.estimate(), task.options().maxBytesInFlight()));
+                held.estimate(),
+                task.options().maxBytesInFlight());
+  }
+
+  void readAhead() {
+    fetch.readAhead();
   }
 
   @Override
@@ -105,7 +103,7 @@ final class PeerSource implements BlockSource {
   /** A user's codec may read on a thread of its own, even after Netty's buffer has been freed. */
   private ByteBuffer bytesOf(Chunk arrived) {
     ByteBuffer view = arrived.bytes();
-    return task.options().codec().isForeign() && arrived.carrier() == Carrier.NETTY
+    return task.options().codec().isForeign() && arrived.carrier() == CarrierKind.NETTY
         ? ByteBuffer.allocate(view.remaining()).put(view).flip()
         : view;
   }

@@ -53,7 +53,7 @@ final class RawBlock implements BlockSource {
               .formatted(block.id(), block.holder().executorId()),
           null);
     }
-    task.usage().add(Route.NETTY, 0, last.blockLength() - last.end());
+    task.usage().add(Route.SPARKS_FETCHER, 0, last.blockLength() - last.end());
     task.executor().metrics().increment(Counter.BLOCKS_RESUMED);
     return rest;
   }
@@ -77,9 +77,8 @@ final class RawBlock implements BlockSource {
   }
 
   private ByteBuffer read(SliceCursor slice, long end) {
-    int count =
-        (int) Math.min(end - offset, Math.min(SliceCursor.LARGEST_SPACE, task.bytesAhead(offset)));
-    ByteBuffer buffer = slice.space(count);
+    ByteBuffer buffer = slice.space(end - offset);
+    int count = buffer.remaining();
     try {
       if (stream.readNBytes(buffer.array(), buffer.arrayOffset(), count) < count) {
         throw new EOFException("it ends early");
@@ -88,7 +87,8 @@ final class RawBlock implements BlockSource {
       }
     } catch (IOException e) {
       task.checkAlive();
-      throw block.fetchFailed("Could not read %s over Netty: %s".formatted(block.id(), e), e);
+      throw block.fetchFailed(
+          "Could not read %s by Spark's fetcher: %s".formatted(block.id(), e), e);
     }
     offset += count;
     return buffer;

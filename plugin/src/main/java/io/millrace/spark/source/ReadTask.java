@@ -1,6 +1,5 @@
 package io.millrace.spark.source;
 
-import io.millrace.fetch.Pace;
 import io.millrace.spark.compat.Unchecked;
 import io.millrace.spark.executor.ExecutorSide;
 import io.millrace.spark.report.Usage;
@@ -26,7 +25,6 @@ public final class ReadTask {
   private final ReadOptions options;
   private final ExecutorSide executor;
   private final Usage usage = new Usage();
-  private boolean frugal;
   private long unreportedWaitNanos;
   private volatile boolean ended;
   private @Nullable Thread waiting;
@@ -62,20 +60,7 @@ public final class ReadTask {
     return usage;
   }
 
-  /** Counts this reader among its task's open ones, until {@link #end}. */
-  synchronized void begin() {
-    frugal = Crowd.join(context);
-  }
-
-  /** The most that this reader may hold of unread bytes, from a source that has given so many. */
-  long bytesAhead(long had) {
-    return frugal ? Pace.frugalBytes(had) : Long.MAX_VALUE;
-  }
-
   synchronized void end() {
-    if (!ended) {
-      Crowd.leave(context);
-    }
     ended = true;
     if (waiting != null) {
       waiting.interrupt();

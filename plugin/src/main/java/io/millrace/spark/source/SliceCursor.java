@@ -2,6 +2,7 @@ package io.millrace.spark.source;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.fetch.FlowControl;
 import java.nio.ByteBuffer;
 import java.util.zip.Checksum;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** The part of a block that is being read. Sources fill one instance again and again. */
 public final class SliceCursor {
   /** The most that a source reads from a file or a stream at a time. */
-  static final int LARGEST_SPACE = 256 * 1024;
+  private static final int LARGEST_SPACE = 256 * 1024;
 
   private static final int CHECKSUM_STEP = 8 * 1024;
   private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
@@ -21,6 +22,7 @@ public final class SliceCursor {
   private ByteBuffer bytes = NOTHING;
   private int start;
   private ByteBuffer space = NOTHING;
+  private long given;
 
   public SliceCursor(Checksum checksum) {
     this.checksum = checksum;
@@ -39,10 +41,13 @@ public final class SliceCursor {
   }
 
   /**
-   * Room for a source to put the next slice in. It is kept here since sources stay reachable until
-   * the task ends, and a reader that was abandoned must hold no buffer.
+   * Room for the next slice, of up to {@code wanted} bytes. It grows with what was read, since a
+   * task may have thousands of readers open. It is kept here since sources stay reachable until the
+   * task ends, and a reader that was abandoned must hold no buffer.
    */
-  ByteBuffer space(int length) {
+  ByteBuffer space(long wanted) {
+    int length = (int) Math.min(wanted, Math.min(LARGEST_SPACE, FlowControl.earned(given)));
+    given += length;
     if (space.capacity() < length) {
       // Twice the size spares a slightly larger block another array.
       space = ByteBuffer.allocate(Math.max(length, Math.min(2 * length, LARGEST_SPACE)));

@@ -2,8 +2,8 @@ package io.millrace.spark.source;
 
 import io.millrace.config.Settings;
 import io.millrace.spark.executor.Network;
-import io.millrace.spark.report.Reason;
 import io.millrace.spark.report.Route;
+import io.millrace.wire.Cause;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -32,7 +32,6 @@ public final class Sources implements BlockSource {
   public Sources(ReadTask task) {
     this.task = task;
     this.fetcher = new FetcherSource(task);
-    task.begin();
   }
 
   /** Starts fetching. */
@@ -95,7 +94,7 @@ public final class Sources implements BlockSource {
   private BlockSource onDisk(ExecutorBlocks held) {
     return isOwn(held.holder())
         ? new FileSource(task, task.executor().files().own(), held, Route.LOCAL)
-        : new FileSource(task, Neighbours.storeOf(held, task), held, Route.SAME_HOST);
+        : new FileSource(task, HostLocalFiles.storeOf(held, task), held, Route.SAME_HOST);
   }
 
   private void openRemote(List<ExecutorBlocks> remote) {
@@ -106,7 +105,7 @@ public final class Sources implements BlockSource {
       task.executor().requireFallback(only.reason());
       for (ExecutorBlocks held : remote) {
         if (only.isFallback()) {
-          task.usage().addFallback(Reason.READER_WITHOUT_UCX, held.blocks().size(), only.reason());
+          task.usage().addFallback(Cause.READER_WITHOUT_UCX, held.blocks().size(), only.reason());
         }
         fetcher.add(held.blocks());
       }

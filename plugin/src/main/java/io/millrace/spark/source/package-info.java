@@ -1,6 +1,7 @@
 /**
- * Where a reader's bytes come from: files, UCX or Netty, as slices of blocks of exact lengths. All
- * of it runs on the thread that reads; only {@code Sources.close} may come from another.
+ * Where a reader's bytes come from: files, a carrier or Spark's fetcher, as slices of blocks of
+ * exact lengths. All of it runs on the thread that reads; only {@code Sources.close} may come from
+ * another.
  */
 @NullMarked
 package io.millrace.spark.source;

@@ -38,23 +38,24 @@ final class ExecutorTable {
               each -> ucxShare(each.report())),
           new Column(
               "Read",
-              "Bytes that it read over UCX",
-              each -> Cells.bytes(each.report().bytes(Route.UCX))),
+              "Bytes that it read over either carrier",
+              each ->
+                  Cells.bytes(
+                      each.report().bytes(Route.UCX) + each.report().bytes(Route.NETTY_CARRIER))),
           new Column(
               "Served",
-              "Bytes that it served over UCX",
-              each -> Cells.bytes(each.report().get(Counter.RENDEZVOUS_BYTES_SENT))),
-          new Column(
-              "Netty carrier",
-              "Bytes that it read over the Netty carrier",
-              each -> Cells.bytes(each.report().bytes(Route.NETTY_CARRIER))),
+              "Bytes that it served over either carrier",
+              each ->
+                  Cells.bytes(
+                      each.report().get(Counter.RENDEZVOUS_BYTES_SENT)
+                          + each.report().get(Counter.NETTY_CARRIER_BYTES_SENT))),
           new Column(
               "Reading now",
-              "Over UCX, in the last second",
+              "Over either carrier, in the last second",
               each -> Cells.rate(now(each, Level.RECEIVED_BYTES_PER_SECOND))),
           new Column(
               "Peak",
-              "The most that it has read over UCX in one second",
+              "The most that it has read over them in one second",
               each -> Cells.rate(each.report().get(Level.PEAK_RECEIVED_BYTES_PER_SECOND))),
           new Column(
               "Latency p50",
@@ -115,7 +116,8 @@ final class ExecutorTable {
 
   private static Html ucxShare(Report report) {
     long ucx = report.bytes(Route.UCX);
-    return Cells.share(ucx, ucx + report.bytes(Route.NETTY_CARRIER) + report.bytes(Route.NETTY));
+    return Cells.share(
+        ucx, ucx + report.bytes(Route.NETTY_CARRIER) + report.bytes(Route.SPARKS_FETCHER));
   }
 
   /** The last report of an executor that is gone says nothing about now. */

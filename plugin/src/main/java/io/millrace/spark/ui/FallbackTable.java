@@ -1,7 +1,6 @@
 package io.millrace.spark.ui;
 
 import io.millrace.spark.report.Fallbacks;
-import io.millrace.spark.report.Reason;
 import io.millrace.spark.report.Report;
 import io.millrace.wire.Cause;
 import java.util.Comparator;
@@ -31,8 +30,8 @@ final class FallbackTable {
                 .map(reason -> row(reason, total.get(reason)))));
   }
 
-  private static Html row(Reason reason, Fallbacks some) {
-    boolean hasNotice = reason.cause() == null || reason.cause() == Cause.PEER_WITHOUT_UCX;
+  private static Html row(Cause reason, Fallbacks some) {
+    boolean hasNotice = reason == Cause.READER_WITHOUT_UCX || reason == Cause.PEER_WITHOUT_UCX;
     return Html.of(
         """
         <tr>

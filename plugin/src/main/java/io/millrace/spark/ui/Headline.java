@@ -43,22 +43,24 @@ final class Headline {
 
   private static Verdict verdict(Report total, boolean localMode, boolean live) {
     long carried = carried(total);
-    long netty = total.bytes(Route.NETTY);
+    long bySpark = total.bytes(Route.SPARKS_FETCHER);
     if (localMode) {
-      return new Verdict("quiet", "Spark runs in local mode, which has no peers and needs no UCX.");
+      return new Verdict(
+          "quiet", "Spark runs in local mode, which has no peers and needs no carrier.");
     }
     if (total.bytes() == 0) {
       return new Verdict(
           "quiet", live ? "Reload this page when a task that reads a shuffle has ended." : "");
     }
-    if (carried + netty == 0) {
+    if (carried + bySpark == 0) {
       return new Verdict(
           "quiet", "Nothing had to cross the network: every block was on its reader's host.");
     }
-    if (netty == 0) {
+    if (bySpark == 0) {
       return new Verdict("good", "That is every byte that had to cross the network.");
     }
-    String share = Cells.percent(netty, carried + netty) + " of the bytes that crossed the network";
+    String share =
+        Cells.percent(bySpark, carried + bySpark) + " of the bytes that crossed the network";
     if (total.fallbacks().isEmpty()) {
       return new Verdict(
           "good", "Nothing fell back, but only Spark's fetcher could reach " + share + ".");

@@ -14,11 +14,9 @@ import java.io.InputStream;
 final class Page {
   private final Html style;
   private final boolean localMode;
-  private final boolean ucxOff;
 
-  Page(boolean localMode, boolean ucxOff) throws IOException {
+  Page(boolean localMode) throws IOException {
     this.localMode = localMode;
-    this.ucxOff = ucxOff;
     try (InputStream css = requireNonNull(Page.class.getResourceAsStream("page.css"))) {
       style = new Html(new String(css.readAllBytes(), UTF_8));
     }
@@ -37,12 +35,12 @@ final class Page {
     return Html.of(
         "<style>%s</style> <div id=\"millrace\" class=\"%s\">%s %s %s %s %s %s %s</div>",
         style,
-        ucxOff || Notices.areAllRemarks(overview) ? "ucx-off" : "",
+        overview.total().fallbacks().isEmpty() ? "no-fallbacks" : "",
         Headline.of(overview.total(), localMode, live),
         aside,
         PathTable.of(overview.total()),
         Totals.of(overview),
-        Notices.of(overview, ucxOff),
+        Notices.of(overview, live),
         FallbackTable.of(overview.total()),
         localMode ? Html.NONE : ExecutorTable.of(overview, live));
   }

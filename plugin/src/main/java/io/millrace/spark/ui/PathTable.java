@@ -3,14 +3,10 @@ package io.millrace.spark.ui;
 import io.millrace.spark.report.Fallbacks;
 import io.millrace.spark.report.Report;
 import io.millrace.spark.report.Route;
-import java.util.List;
 import java.util.stream.Stream;
 
 /** The bytes of each path, as a bar and as a table that says why they took it. */
 final class PathTable {
-  private static final List<Route> ORDER =
-      List.of(Route.UCX, Route.NETTY_CARRIER, Route.NETTY, Route.SAME_HOST, Route.LOCAL);
-
   private PathTable() {}
 
   static Html of(Report total) {
@@ -33,7 +29,7 @@ final class PathTable {
   }
 
   private static Stream<Route> taken(Report total) {
-    return ORDER.stream().filter(route -> total.bytes(route) > 0);
+    return Stream.of(Route.values()).filter(route -> total.bytes(route) > 0);
   }
 
   private static Html segment(Route route, Report total) {
@@ -57,7 +53,7 @@ final class PathTable {
     return switch (route) {
       case UCX -> "UCX";
       case NETTY_CARRIER -> "Netty carrier";
-      case NETTY -> "Spark's fetcher";
+      case SPARKS_FETCHER -> "Spark's fetcher";
       case SAME_HOST -> "Same host";
       case LOCAL -> "Local";
     };
@@ -66,8 +62,8 @@ final class PathTable {
   private static String why(Route route, Report total) {
     return switch (route) {
       case UCX -> "On another executor; fetched by " + total.transportNames() + ".";
-      case NETTY_CARRIER -> "On another executor; large, or between two that do not use UCX.";
-      case NETTY -> whyNetty(total);
+      case NETTY_CARRIER -> "On another executor; one of the two does not use UCX, or UCX failed.";
+      case SPARKS_FETCHER -> whyFetcher(total);
       case SAME_HOST ->
           "On the reader's host, so read from disk. With spark.shuffle.readHostLocalDisk=false"
               + " these take the network.";
@@ -75,7 +71,7 @@ final class PathTable {
     };
   }
 
-  private static String whyNetty(Report total) {
+  private static String whyFetcher(Report total) {
     long fellBack = total.fallbacks().values().stream().mapToLong(Fallbacks::blocks).sum();
     String fallbacks = "No carrier could serve, for the reasons below.";
     String others =
@@ -83,6 +79,6 @@ final class PathTable {
     if (fellBack == 0) {
       return others;
     }
-    return total.blocks(Route.NETTY) > fellBack ? fallbacks + " " + others : fallbacks;
+    return total.blocks(Route.SPARKS_FETCHER) > fellBack ? fallbacks + " " + others : fallbacks;
   }
 }

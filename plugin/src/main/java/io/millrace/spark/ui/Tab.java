@@ -18,16 +18,13 @@ public final class Tab {
   private Tab() {}
 
   /** What an event log says of an application, and a remark on that, which may be empty. */
-  public record Past(Overview overview, boolean localMode, boolean ucxOff, String remark) {}
+  public record Past(Overview overview, boolean localMode, String remark) {}
 
-  /**
-   * Does nothing if the UI is off, and never throws. {@code ucxOff} means by the settings, and not
-   * by a fault.
-   */
-  public static void attach(SparkContext context, Supplier<Overview> overview, boolean ucxOff) {
+  /** Does nothing if the UI is off, and never throws. */
+  public static void attach(SparkContext context, Supplier<Overview> overview) {
     try {
       if (context.ui().isDefined()) {
-        Page page = new Page(context.isLocal(), ucxOff);
+        Page page = new Page(context.isLocal());
         attach(context.ui().get(), () -> page.live(overview.get()));
       }
     } catch (IOException | RuntimeException | LinkageError e) {
@@ -41,7 +38,7 @@ public final class Tab {
       Optional<Past> found = stored.get();
       if (found.isPresent()) {
         Past past = found.get();
-        Html html = new Page(past.localMode(), past.ucxOff()).past(past.overview(), past.remark());
+        Html html = new Page(past.localMode()).past(past.overview(), past.remark());
         attach(ui, () -> html);
       }
     } catch (IOException | RuntimeException | LinkageError e) {

@@ -19,7 +19,7 @@ public record Finding(String check, Status status, String detail, String cure) {
     OK,
     /** Millrace runs, but may be slower than it could be, or run short later. */
     WARNING,
-    /** Millrace cannot use UCX here. */
+    /** Millrace cannot use one of its carriers here. */
     PROBLEM,
     /** It is not needed, or an earlier problem stood in the way. */
     SKIPPED;

@@ -1,8 +1,9 @@
 package io.millrace.tools.doctor;
 
+import io.millrace.carrier.ucx.RdmaPorts;
+import io.millrace.carrier.ucx.Ucx;
 import io.millrace.config.Ports;
 import io.millrace.config.Settings;
-import io.millrace.fabric.Ucx;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -39,7 +40,7 @@ public record HostChecks(Settings settings) {
     String check = "locked-memory";
     long limit = limit("Max locked memory");
     String detail = limit == Long.MAX_VALUE ? "No limit" : "The limit is " + size(limit);
-    if (Ucx.get().rdmaPorts().isEmpty()) {
+    if (RdmaPorts.all().isEmpty()) {
       return Finding.ok(check, detail + ". Only RDMA locks memory, and this host has none.");
     }
     return Ucx.get()

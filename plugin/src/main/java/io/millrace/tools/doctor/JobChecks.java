@@ -1,9 +1,8 @@
 package io.millrace.tools.doctor;
 
+import io.millrace.carrier.CarrierKind;
 import io.millrace.config.Setting;
 import io.millrace.config.Settings;
-import io.millrace.connection.Carrier;
-import io.millrace.fabric.Binding;
 import io.millrace.rules.CarrierRules;
 import io.millrace.rules.Manager;
 import java.util.ArrayList;
@@ -19,7 +18,12 @@ public record JobChecks(Job job) {
 
   /** Why UCX needs no check, if so. */
   public Optional<String> againstUcx() {
-    return rules(/* hasRpcSsl= */ true).against(Carrier.UCX).or(Binding::absence);
+    return rules(/* hasRpcSsl= */ true).againstUcxHere();
+  }
+
+  /** The same for the Netty carrier. */
+  public Optional<String> againstNetty() {
+    return rules(/* hasRpcSsl= */ true).against(CarrierKind.NETTY);
   }
 
   public List<Finding> run(boolean ucxWorks) {
@@ -108,11 +112,14 @@ public record JobChecks(Job job) {
   }
 
   private static String remote(Optional<String> noUcx, CarrierRules rules) {
-    Optional<String> noNetty = rules.against(Carrier.NETTY);
+    Optional<String> noNetty = rules.against(CarrierKind.NETTY);
     if (noUcx.isEmpty()) {
       return noNetty
           .map(why -> "UCX alone, since " + why)
-          .orElse("UCX. Where that uses TCP, large blocks take the Netty carrier.");
+          .orElse(
+              rules.asksForUcx()
+                  ? "UCX, and the Netty carrier where that fails."
+                  : "UCX to hosts that have RDMA too, and the Netty carrier to others.");
     }
     return noNetty
         .map(

@@ -2,7 +2,7 @@ package io.millrace.tools.doctor;
 
 import io.millrace.config.Settings;
 import io.millrace.tools.doctor.UcxChecks.Check;
-import io.millrace.tools.servers.Scratch;
+import io.millrace.tools.servers.TempDirectories;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,7 +52,7 @@ public final class ProbeProcess {
       if (Files.size(log) > 0 && findings.stream().anyMatch(Finding::isProblem)) {
         pointTo(log, findings);
       } else {
-        Scratch.delete(directory);
+        TempDirectories.delete(directory);
       }
     } catch (IOException e) {
       findings.clear();

@@ -2,14 +2,15 @@ package io.millrace.tools.doctor;
 
 import static java.nio.file.StandardOpenOption.APPEND;
 
+import io.millrace.carrier.ucx.RdmaPorts;
+import io.millrace.carrier.ucx.Ucx;
 import io.millrace.config.Settings;
-import io.millrace.fabric.Ucx;
 import io.millrace.membership.Descriptor;
 import io.millrace.tools.options.Console;
 import io.millrace.tools.path.DataPath;
 import io.millrace.tools.path.Shape;
 import io.millrace.tools.path.Task;
-import io.millrace.tools.path.UcxPath;
+import io.millrace.tools.path.TransportPath;
 import io.millrace.tools.servers.Servers;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -57,7 +58,7 @@ public record UcxChecks(Settings settings, InetAddress host, Servers servers) {
       return switch (check) {
         case LIBRARY -> Finding.ok(name, library());
         case DEVICES -> devices(name);
-        case TRANSFER -> Finding.ok(name, transfer());
+        case TRANSFER -> Finding.ok(name, transfer(new TransportPath(settings, host), servers));
         case MATCHING -> Finding.ok(name, matching());
       };
     } catch (IOException e) {
@@ -77,7 +78,7 @@ public record UcxChecks(Settings settings, InetAddress host, Servers servers) {
             .formatted(
                 String.join(", ", offered), String.join(", ", Ucx.get().devices(settings, host)));
     List<String> unused =
-        Ucx.get().rdmaPorts().stream()
+        RdmaPorts.all().stream()
             .filter(port -> offered.stream().noneMatch(transport -> transport.endsWith("/" + port)))
             .toList();
     if (!unused.isEmpty()) {
@@ -88,16 +89,15 @@ public record UcxChecks(Settings settings, InetAddress host, Servers servers) {
               + " with verbs, and that this process may open /dev/infiniband.");
     }
     Optional<String> objection =
-        Ucx.get().rdmaPorts().isEmpty() ? Optional.empty() : Ucx.get().rdmaObjection(settings);
+        RdmaPorts.all().isEmpty() ? Optional.empty() : Ucx.get().rdmaObjection(settings);
     if (objection.isPresent()) {
-      return Finding.warningOf(name, "TCP is used in place of RDMA: " + objection.get());
+      return Finding.warningOf(name, "RDMA is not used: " + objection.get());
     }
     return Finding.ok(
         name, detail + (host.isLoopbackAddress() ? " For another, give --host." : ""));
   }
 
-  private String transfer() throws IOException, InterruptedException {
-    UcxPath path = new UcxPath(settings, host);
+  static String transfer(DataPath path, Servers servers) throws IOException, InterruptedException {
     try (DataPath.Reader reader = path.open(List.of(servers.address(path, 0)))) {
       long bytes = 0;
       for (Shape shape : SHAPES) {
@@ -111,7 +111,7 @@ public record UcxChecks(Settings settings, InetAddress host, Servers servers) {
   }
 
   private String matching() throws IOException, InterruptedException {
-    return Descriptor.fromJson(servers.address(new UcxPath(settings, host), 0))
+    return Descriptor.fromJson(servers.address(new TransportPath(settings, host), 0))
         .digest()
         .entries()
         .entrySet()

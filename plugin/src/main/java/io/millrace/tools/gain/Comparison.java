@@ -62,7 +62,7 @@ public record Comparison(Run before, Run after, List<StagePair> stages, List<Str
         run(before),
         run(after),
         matching.pairs.stream().map(pair -> stagePair(pair.before(), pair.after())).toList(),
-        Differences.between(before, after, matching));
+        Confounders.between(before, after, matching));
   }
 
   private static StagePair stagePair(Stage before, Stage after) {

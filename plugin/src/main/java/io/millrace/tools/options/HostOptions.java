@@ -74,6 +74,13 @@ public final class HostOptions {
     return ours;
   }
 
+  /** These options, with the Netty carrier forced. */
+  public HostOptions onNettyCarrier() {
+    HostOptions forced = within(configuration());
+    forced.conf.put(Settings.CARRIER.key(), "netty");
+    return forced;
+  }
+
   /** The settings of a command that runs nothing but Millrace. */
   public Settings settings() {
     Map<String, String> full = configuration();
@@ -100,7 +107,7 @@ public final class HostOptions {
   }
 
   public void warnIfExposed() {
-    if (!address.isLoopbackAddress()) {
+    if (!address.isLoopbackAddress() && !settings().get(Settings.CARRIER).equals("netty")) {
       Console.say(
           "warning: UCX has no authentication. While this runs, whoever can reach %s can write into its memory."
               .formatted(address.getHostAddress()));

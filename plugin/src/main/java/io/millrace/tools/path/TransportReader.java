@@ -1,11 +1,8 @@
 package io.millrace.tools.path;
 
-import io.millrace.fetch.Appetite;
 import io.millrace.fetch.Chunk;
 import io.millrace.fetch.Fetch;
 import io.millrace.fetch.Outcome;
-import io.millrace.fetch.Pace;
-import io.millrace.transport.Transport;
 import io.millrace.wire.BlockId;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -13,17 +10,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Reads tasks through one of Millrace's transports. */
-public abstract class TransportReader implements DataPath.Reader {
-  private final String path;
-  private final Transport millrace;
-  private final List<String> peers;
-
-  protected TransportReader(String path, Transport millrace, List<String> peers) {
-    this.path = path;
-    this.millrace = millrace;
-    this.peers = peers;
-  }
-
+record TransportReader(TransportPath path, TransportPath.Peer self, List<String> peers)
+    implements DataPath.Reader {
   @Override
   public void connect() throws IOException, InterruptedException {
     Task nothing = new Task(List.of(), 0, List.of());
@@ -37,9 +25,9 @@ public abstract class TransportReader implements DataPath.Reader {
       for (int peer = 0; peer < peers.size(); peer++) {
         List<BlockId> blocks = task.share(peer, peers.size()).blocks();
         long bytes = (long) blocks.size() * task.blockBytes();
-        // As Spark's reader does, or a later peer would fill the pool before its turn.
-        Pace pace = peer == 0 ? Pace.FULL : Pace.PREFETCH;
-        fetches.add(millrace.fetch(peers.get(peer), blocks, new Appetite(pace, bytes)));
+        // As Spark's reader does, or a later peer would take the memory before its turn.
+        fetches.add(self.transport().prefetch(peers.get(peer), blocks, bytes, Long.MAX_VALUE));
+        fetches.get(0).readAhead();
       }
       for (int peer = 0; peer < peers.size(); peer++) {
         drain(fetches.get(peer), task.share(peer, peers.size()).start(), verifier);
@@ -50,8 +38,13 @@ public abstract class TransportReader implements DataPath.Reader {
   }
 
   @Override
+  public String transport() throws IOException {
+    return path.transportOf(self.transport());
+  }
+
+  @Override
   public void close() {
-    millrace.close();
+    self.close();
   }
 
   private void drain(Fetch fetch, int start, Verifier verifier)
@@ -69,7 +62,8 @@ public abstract class TransportReader implements DataPath.Reader {
       throw new FetchFailure(failed);
     }
     if (!(outcome instanceof Outcome.Done)) {
-      throw new IOException("A fetch over %s stands still: %s".formatted(path, millrace.state()));
+      throw new IOException(
+          "A fetch over %s stands still: %s".formatted(path.name(), self.transport().state()));
     }
   }
 }

@@ -1,6 +1,5 @@
 package io.millrace.tools.scenario;
 
-import io.millrace.connection.Carrier;
 import io.millrace.tools.options.Console;
 import io.millrace.tools.path.DataPath;
 import io.millrace.tools.path.Shape;
@@ -29,20 +28,20 @@ public final class Rig {
   }
 
   /** Sizes that are alike in these run the same code. */
-  private record Code(Scenario scenario, boolean leavesUcx, boolean sendsFiles) {
+  private record Code(Scenario scenario, boolean sendsFiles) {
     Code(Scenario scenario, int size) {
-      this(scenario, size >= Carrier.CHANGEOVER_BYTES, size >= Limits.FILE_SLICE_BYTES);
+      this(scenario, size >= Limits.FILE_SLICE_BYTES);
     }
   }
 
   final Options options;
   final List<DataPath> paths;
   final Servers servers;
-  final Report report;
+  final ResultWriter report;
 
   private final Set<Code> warmed = new HashSet<>();
 
-  public Rig(Options options, List<DataPath> paths, Servers servers, Report report) {
+  public Rig(Options options, List<DataPath> paths, Servers servers, ResultWriter report) {
     this.options = options;
     this.paths = paths;
     this.servers = servers;

@@ -8,7 +8,7 @@ import io.millrace.tools.path.FetchFailure;
 import io.millrace.tools.path.GeneratedBlocks;
 import io.millrace.tools.path.Shape;
 import io.millrace.tools.path.Shuffle;
-import io.millrace.tools.path.UcxPath;
+import io.millrace.tools.path.TransportPath;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,7 +36,7 @@ public final class ListedServers implements Servers {
    * @param patience no attempt begins after this
    */
   public static ListedServers await(
-      Path file, @Nullable Integer wanted, Duration patience, UcxPath path)
+      Path file, @Nullable Integer wanted, Duration patience, TransportPath path)
       throws IOException, InterruptedException {
     long start = System.nanoTime();
     String shown = "";
@@ -105,7 +105,7 @@ public final class ListedServers implements Servers {
   }
 
   /** Why the peers do not answer yet. What waiting cannot cure is thrown. */
-  private static Optional<String> obstacle(List<Descriptor> peers, UcxPath path)
+  private static Optional<String> obstacle(List<Descriptor> peers, TransportPath path)
       throws IOException, InterruptedException {
     for (Descriptor peer : peers) {
       requireSameSide(peer, path);
@@ -116,14 +116,14 @@ public final class ListedServers implements Servers {
       return Optional.empty();
     } catch (FetchFailure e) {
       return switch (e.outcome().cause()) {
-        case MISMATCH, REFUSED -> throw e;
+        case MISMATCH, REFUSED, PEER_WITHOUT_UCX -> throw e;
         default -> Optional.of(e.outcome().message());
       };
     }
   }
 
   /** Each side dials the other, so loopback on just one of them leads nowhere. */
-  private static void requireSameSide(Descriptor peer, UcxPath path) throws IOException {
+  private static void requireSameSide(Descriptor peer, TransportPath path) throws IOException {
     boolean onLoopback = peer.host().matches("localhost|127\\.[\\d.]+|[0:]+:1");
     if (onLoopback != path.host().isLoopbackAddress()) {
       throw new IOException(

@@ -25,7 +25,7 @@ public final class OwnServers implements Servers {
   /** For the name of a path, {@code command} gives that of a process with a {@link ChildServer}. */
   public OwnServers(Function<String, List<String>> command) throws IOException {
     this.command = command;
-    closer.add(() -> Scratch.delete(directory));
+    closer.add(() -> TempDirectories.delete(directory));
     Runtime.getRuntime().addShutdownHook(new Thread(this::close));
   }
 

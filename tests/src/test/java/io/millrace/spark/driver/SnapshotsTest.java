@@ -39,7 +39,7 @@ class SnapshotsTest {
           default -> join(name, random.nextLong());
         }
       }
-      Changes changes = ListingBytes.decode(snapshots.changesSince(round % 7 == 0 ? 0 : version));
+      Changes changes = Json.unpack(snapshots.changesSince(round % 7 == 0 ? 0 : version));
       if (changes.complete()) {
         copy.clear();
       }
@@ -58,8 +58,8 @@ class SnapshotsTest {
     byte[][] second = snapshots.changesSince(0);
 
     assertThat(second[0]).isSameAs(first[0]);
-    assertThat(second[1]).hasSizeLessThan(200);
-    assertThat(ListingBytes.decode(second).listings()).hasSize(5001);
+    assertThat(second[1]).hasSizeLessThan(300);
+    assertThat(Json.unpack(second).listings()).hasSize(5001);
   }
 
   @Test
@@ -70,7 +70,7 @@ class SnapshotsTest {
       now += TimeUnit.MILLISECONDS.toNanos(1001);
     }
 
-    assertThat(ListingBytes.decode(snapshots.changesSince(0)).listings())
+    assertThat(Json.unpack(snapshots.changesSince(0)).listings())
         .containsValue(new Listing.Ready(descriptor("silent", 1), Health.SUSPECT));
   }
 
@@ -81,6 +81,6 @@ class SnapshotsTest {
 
   private static Descriptor descriptor(String name, long incarnation) {
     Digest digest = new Digest(new TreeMap<>(Map.of("the UCX version", "1." + incarnation % 3)));
-    return new Descriptor(name, "host of " + name, incarnation, 1, "AAEC", digest);
+    return new Descriptor(name, "host of " + name, incarnation, 1, "AAEC", digest, 7000);
   }
 }

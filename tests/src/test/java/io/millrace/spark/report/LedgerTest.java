@@ -2,21 +2,20 @@ package io.millrace.spark.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.carrier.CarrierKind;
 import io.millrace.config.Settings;
 import io.millrace.loop.Clock;
 import io.millrace.membership.Registry;
 import io.millrace.metrics.Counter;
+import io.millrace.rules.Absence;
 import io.millrace.wire.Cause;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class LedgerTest {
   private final Registry registry = new Registry(Settings.of(Map.of()), Clock.SYSTEM);
-  private final Ledger ledger = new Ledger(id -> registry.lookup(id).join(), () -> Report.EMPTY);
+  private final Ledger ledger = new Ledger(registry, () -> Report.EMPTY);
 
   @Test
   void aReportReplacesItsExecutorsLastAndAddsToTheOthers() {
@@ -27,8 +26,8 @@ class LedgerTest {
     assertThat(total.bytes(Route.UCX)).isEqualTo(37);
     assertThat(total.get(Level.FETCHING_WINDOWS_IN_USE)).isEqualTo(37);
     assertThat(total.get(Level.LATENCY_P99_MICROS)).isEqualTo(30);
-    assertThat(total.get(new Reason(Cause.PEER_DEAD)).count()).isEqualTo(37);
-    assertThat(total.get(new Reason(Cause.PEER_DEAD)).blocks()).isEqualTo(74);
+    assertThat(total.get(Cause.PEER_DEAD).count()).isEqualTo(37);
+    assertThat(total.get(Cause.PEER_DEAD).blocks()).isEqualTo(74);
     assertThat(total.transports()).containsExactly("rc/mlx5_0:1", "tcp/eth0");
   }
 
@@ -42,7 +41,7 @@ class LedgerTest {
     assertThat(overview.executors()).hasSize(100);
     assertThat(overview.count(ExecutorStatus.DEPARTED)).isEqualTo(100);
     assertThat(overview.total().bytes()).isEqualTo(60_000);
-    assertThat(overview.total().get(new Reason(Cause.PEER_DEAD)).count()).isEqualTo(60_000);
+    assertThat(overview.total().get(Cause.PEER_DEAD).count()).isEqualTo(60_000);
     assertThat(overview.total().levels()).isEmpty();
   }
 
@@ -71,31 +70,13 @@ class LedgerTest {
 
   @Test
   void whyAnExecutorHadNoUcxOutlastsIt() {
-    registry.publishWithoutUcx("1", "no library");
-    ledger.accept("1", "a", report(1));
+    Map<CarrierKind, Absence> absences = Map.of(CarrierKind.UCX, new Absence("no library", true));
+    ledger.accept("1", "a", new Report(Map.of(), Map.of(), Map.of(), Set.of(), absences));
     remove("1");
-    ledger.accept("1", "a", report(2));
 
     Overview.Executor gone = ledger.overview().executors().get(0);
     assertThat(gone.status()).isEqualTo(ExecutorStatus.DEPARTED);
-    assertThat(gone.withoutUcx()).isEqualTo("no library");
-  }
-
-  @Test
-  void aReportSurvivesTheWayToTheDriver() {
-    for (Report sent : List.of(report(Long.MAX_VALUE / 2), Report.EMPTY)) {
-      Report arrived = Report.fromWords(sent.toWords());
-      assertThat(arrived.counters()).containsAllEntriesOf(sent.counters());
-      assertThat(arrived.levels()).containsAllEntriesOf(sent.levels());
-      assertThat(arrived.fallbacks()).isEqualTo(sent.fallbacks());
-      assertThat(arrived.transports()).isEqualTo(sent.transports());
-    }
-  }
-
-  @ParameterizedTest
-  @EnumSource
-  void eachCauseOfAFailedFetchIsAReasonToFallBack(Cause cause) {
-    assertThat(Reason.named(cause.name())).isEqualTo(new Reason(cause)).isIn(Reason.all());
+    assertThat(gone.hasUcxFault()).isTrue();
   }
 
   private void remove(String executor) {
@@ -107,9 +88,8 @@ class LedgerTest {
     return new Report(
         Map.of(Counter.UCX_BYTES_READ, n),
         Map.of(Level.FETCHING_WINDOWS_IN_USE, n, Level.LATENCY_P99_MICROS, n),
-        Map.of(
-            new Reason(Cause.PEER_DEAD),
-            new Fallbacks(n, 2 * n, "Peer 7 on b: two\nlines, and a comma")),
-        Set.of("tcp/eth0", "rc/mlx5_0:1"));
+        Map.of(Cause.PEER_DEAD, new Fallbacks(n, 2 * n, "Peer 7 on b: two\nlines, and a comma")),
+        Set.of("tcp/eth0", "rc/mlx5_0:1"),
+        Map.of());
   }
 }
