@@ -48,6 +48,7 @@ public final class Connection {
   private boolean trustCache;
   private boolean stallReported;
   private boolean suspected;
+  private boolean departed;
   private long usedAt;
 
   /** {@code backOff} holds the failures that came before this attempt. */
@@ -193,7 +194,8 @@ public final class Connection {
   private void checkRequests() {
     long silence = requests.silence();
     long limit = context.timeout();
-    if (requireNonNull(client).isWorthWaitingFor()) {
+    // A peer that leaves finishes its requests within the timeout.
+    if (!departed && requireNonNull(client).isWorthWaitingFor()) {
       limit = Math.max(limit, patience.forBusyPeer().toNanos());
     }
     if (silence >= limit) {
@@ -244,6 +246,7 @@ public final class Connection {
     if (state == State.CLOSED) {
       return;
     }
+    departed = listing instanceof Listing.Departed;
     Failure objection =
         new ListingCheck(carrier.kind(), context.self())
             .objection(listing, peer, suspected && !patience.waitsForSuspect());

@@ -64,7 +64,7 @@ public final class Settings {
           "devices",
           ValueType.NAMES,
           "",
-          "The network devices for UCX, such as `mlx5_0:1` or `eth0`. To name an interface is to [ask for UCX"
+          "The network devices for UCX, such as `mlx5_0:1` or `eth0`. To name an interface, or `all`, is to [ask for UCX"
               + " over TCP](spark.md#carriers). If empty, the RDMA ports, and where UCX is asked for, the interface of the executor's own address.");
   public static final Setting<String> PORT_RANGE =
       row(

@@ -101,6 +101,10 @@ public final class Chunk implements Outcome {
     return span;
   }
 
+  int footprint() {
+    return payload.footprint();
+  }
+
   void release() {
     payload.release();
   }

@@ -19,7 +19,7 @@ public final class Fetcher {
   private final List<Connections> carriers;
   private final FlowControl flow;
   private final Set<FetchTask> running = new LinkedHashSet<>();
-  private boolean closed;
+  private volatile boolean closed;
 
   /** For the loop. All fetches together have a {@code budget} of bytes. */
   public Fetcher(LoopContext context, List<Connections> carriers, int windowSize, long budget) {
@@ -44,14 +44,10 @@ public final class Fetcher {
             estimate,
             flow,
             Math.min(allowed, mostAhead),
-            ended -> context.loop().execute(() -> running.remove(ended)));
-    // Under the lock, so that the loop sees this fetch before it closes, or not at all.
-    synchronized (this) {
-      if (closed) {
-        task.fail(CLOSED, 0); // The loop has not seen it.
-      } else {
-        context.loop().execute(() -> start(task));
-      }
+            running::remove);
+    context.loop().execute(() -> start(task));
+    if (closed) { // Then the loop may have stopped.
+      task.outcomes().add(new Outcome.Failed(CLOSED.cause(), -1, CLOSED.reason()));
     }
     return new Fetch(context.loop(), task);
   }
@@ -67,7 +63,7 @@ public final class Fetcher {
   }
 
   /** For any thread. */
-  public synchronized void close() {
+  public void close() {
     closed = true;
     context
         .loop()
@@ -80,7 +76,11 @@ public final class Fetcher {
   }
 
   private void start(FetchTask task) {
-    running.add(task);
-    task.resume();
+    if (closed) {
+      task.fail(CLOSED, 0);
+    } else {
+      running.add(task);
+      task.resume();
+    }
   }
 }

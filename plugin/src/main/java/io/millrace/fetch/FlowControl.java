@@ -9,11 +9,14 @@ package io.millrace.fetch;
  *
  * <p>A task may hold any number of fetches open and abandon some, so no fetch may need another to
  * let go. One that is read and holds nothing therefore always gets a request: of a window until the
- * budget is overdrawn by as much again, and then of what its reader has earned by reading.
+ * budget is well overdrawn, and then of what its reader has earned by reading.
  */
 public final class FlowControl {
   /** Requests in flight, so that disk, wire and decoding overlap. */
   private static final int DEPTH = 3;
+
+  /** An overdraft may lie on the heap, so it does not grow with a large budget. */
+  private static final long MOST_OVERDRAWN = 32 << 20;
 
   private final int windowSize;
   private final long budget;
@@ -62,10 +65,13 @@ public final class FlowControl {
       if (ahead > 0 || !isRead) {
         return 0;
       }
-      return (int) (held < 2 * budget ? size : Math.min(size, earned(consumed)));
+      return (int)
+          (held < budget + Math.min(budget, MOST_OVERDRAWN)
+              ? size
+              : Math.min(size, earned(consumed)));
     }
 
-    /** A negative number gives back bytes that will not come. */
+    /** A negative number gives bytes back. */
     void charge(int bytes) {
       ahead += bytes;
       held += bytes;
@@ -73,7 +79,6 @@ public final class FlowControl {
 
     void onConsumed(int bytes) {
       consumed += bytes;
-      charge(-bytes);
     }
   }
 }

@@ -55,8 +55,8 @@ final class ReorderBuffer {
   }
 
   void fill(Place place, Chunk chunk) {
-    account.charge(chunk.span().bytes() - place.bytes);
-    place.bytes = chunk.span().bytes();
+    account.charge(chunk.footprint() - place.bytes);
+    place.bytes = chunk.footprint();
     place.chunk = chunk;
     while (!places.isEmpty() && places.element().chunk != null) {
       Chunk next = requireNonNull(places.remove().chunk);
@@ -69,6 +69,7 @@ final class ReorderBuffer {
   }
 
   void giveBack(Chunk chunk) {
+    account.charge(-chunk.footprint());
     account.onConsumed(chunk.span().bytes());
     chunk.release();
   }

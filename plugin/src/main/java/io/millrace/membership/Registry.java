@@ -25,7 +25,7 @@ public final class Registry implements Directory {
   private final long suspectAfter;
   private final long deadAfter;
   private final Map<String, Member> members = new HashMap<>();
-  private final Map<String, String> withoutUcx = new HashMap<>();
+  private final Map<String, String> noCarrier = new HashMap<>();
   private final Set<String> departed = new LinkedHashSet<>();
   // Each name stands once, under the version of its last change.
   private final TreeMap<Long, String> namesByVersion = new TreeMap<>();
@@ -105,14 +105,14 @@ public final class Registry implements Directory {
   /** Those that have published anything, and have not left. */
   public synchronized Set<String> names() {
     Set<String> names = new HashSet<>(members.keySet());
-    names.addAll(withoutUcx.keySet());
+    names.addAll(noCarrier.keySet());
     return names;
   }
 
   /** Records that a peer has no carrier at all, so that readers do not wait for it. */
-  public synchronized void publishWithoutUcx(String name, String reason) {
+  public synchronized void publishNoCarrier(String name, String reason) {
     forget(name);
-    withoutUcx.put(name, reason);
+    noCarrier.put(name, reason);
   }
 
   /** Records that a peer is gone, whether or not it said so. */
@@ -129,7 +129,7 @@ public final class Registry implements Directory {
 
   private void forget(String name) {
     members.remove(name);
-    withoutUcx.remove(name);
+    noCarrier.remove(name);
     departed.remove(name);
     changed(name);
   }
@@ -143,7 +143,7 @@ public final class Registry implements Directory {
   }
 
   private Listing listing(String name) {
-    String reason = withoutUcx.get(name);
+    String reason = noCarrier.get(name);
     if (reason != null) {
       return new Listing.WithoutUcx(reason);
     }

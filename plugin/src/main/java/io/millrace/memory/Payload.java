@@ -12,9 +12,20 @@ import java.util.Objects;
 public final class Payload {
   private final Deque<ByteBuffer> pieces = new ArrayDeque<>();
   private final Runnable release;
+  private final int pinned;
   private int size;
 
   public Payload(List<ByteBuffer> pieces, Runnable release) {
+    this(pieces, 0, release);
+  }
+
+  /** The start of a window, which is released with it. */
+  public Payload(Window window, int length) {
+    this(List.of(window.bytes().limit(length)), window.size(), window::release);
+  }
+
+  private Payload(List<ByteBuffer> pieces, int pinned, Runnable release) {
+    this.pinned = pinned;
     this.release = release;
     for (ByteBuffer piece : pieces) {
       if (piece.hasRemaining()) {
@@ -27,6 +38,11 @@ public final class Payload {
   /** The bytes that were not taken. */
   public int size() {
     return size;
+  }
+
+  /** The memory that it keeps from others, which may be a whole window. */
+  public int footprint() {
+    return Math.max(size, pinned);
   }
 
   /** Those bytes, in order. None of the buffers is empty. */

@@ -1,5 +1,7 @@
 package io.millrace.tools;
 
+import io.millrace.carrier.ucx.RdmaPorts;
+import io.millrace.config.Settings;
 import io.millrace.tools.doctor.Diagnosis;
 import io.millrace.tools.doctor.Finding;
 import io.millrace.tools.doctor.HostChecks;
@@ -78,16 +80,23 @@ final class DoctorCommand implements Callable<Integer> {
     JobChecks checks = new JobChecks(job);
     List<Finding> findings = new ArrayList<>(new HostChecks(ours.settings()).run());
     Optional<String> needless = checks.againstUcx();
+    // As the job would, it then opens no TCP port to the network.
+    boolean rdmaOnly =
+        !checks.asksForUcx()
+            && !ours.address().isLoopbackAddress()
+            && ours.settings().get(Settings.DEVICES).isEmpty();
+    HostOptions tried =
+        rdmaOnly ? ours.with(Settings.DEVICES, String.join(",", RdmaPorts.all())) : ours;
     List<Finding> ucx =
-        needless.isPresent() ? ProbeProcess.skip(needless.get()) : tryUcx(ours, job);
+        needless.isPresent() ? ProbeProcess.skip(needless.get()) : tryUcx(tried, job);
     findings.addAll(ucx);
-    HostOptions netty = ours.onNettyCarrier();
+    HostOptions netty = ours.with(Settings.CARRIER, "netty");
     findings.add(
         checks.againstNetty().isPresent()
             ? NettyCheck.skip(checks.againstNetty().get())
             : new NettyCheck(netty.settings(), netty.address())
                 .run(() -> ChildServerCommand.servers(netty)));
-    findings.addAll(checks.run(new Diagnosis(ucx).isHealthy()));
+    findings.addAll(checks.run(ucx));
     Diagnosis diagnosis = new Diagnosis(findings);
     System.out.println(json ? diagnosis.toJson() : diagnosis.toText());
     return diagnosis.isHealthy() ? ExitCode.OK : ExitCode.SOFTWARE;

@@ -96,11 +96,11 @@ final class Node {
       LoopContext context, List<Carrier> carriers, Directory directory, Patience patience) {
     DirectoryCache cache = new DirectoryCache(directory, context.loop());
     WindowPool served = platform.arena().serving().data();
-    // Serving has a third of the memory, and fetching the rest.
+    // Half of the memory, of which serving has a third. UCX needs the rest to receive into.
     return new Fetcher(
         context,
         carriers.stream().map(each -> new Connections(context, each, cache, patience)).toList(),
         served.windowSize(),
-        2L * served.capacity() * served.windowSize());
+        3L * served.capacity() * served.windowSize() / 2);
   }
 }

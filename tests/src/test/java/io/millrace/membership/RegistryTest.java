@@ -96,7 +96,7 @@ class RegistryTest {
     long version = registry.changesSince(0).join().version();
     registry.announce("a", 1, Phase.READY);
     registry.remove("b");
-    registry.publishWithoutUcx("c", "no library");
+    registry.publishNoCarrier("c", "no library");
 
     Changes changes = registry.changesSince(version).join();
 

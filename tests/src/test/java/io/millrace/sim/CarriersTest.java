@@ -28,7 +28,13 @@ class CarriersTest {
   private static final List<BlockId> LARGE = PatternBlocks.blocks(1, 200 * PeerSpec.WINDOW);
 
   private final Cluster cluster = new Cluster(1);
-  private final SimPeer reader = start("reader", CarrierKind.values());
+  private final SimPeer reader =
+      cluster.start(
+          "reader",
+          spec -> {
+            spec.carriers = EnumSet.allOf(CarrierKind.class);
+            spec.windows = 12;
+          });
 
   @Test
   void twoPeersWithUcxUseItForBlocksOfEverySize() {

@@ -81,7 +81,7 @@ class ControlPlaneTest {
 
   @Test
   void doesNotWaitForAPeerWithoutUcx() {
-    cluster.driver.registry().publishWithoutUcx("plain", "no library");
+    cluster.driver.registry().publishNoCarrier("plain", "no library");
 
     Outcome.Failed failed = fail(reader.read("plain", SMALL));
 
@@ -288,6 +288,17 @@ class ControlPlaneTest {
     assertThat(fail(near.read("stuck", SMALL)).message()).endsWith("it did not answer for 120 s");
     assertThat(world.elapsed()).isBetween(ofSeconds(120), ofSeconds(121));
     world.run(ofSeconds(2000));
+  }
+
+  @Test
+  void andNotOnceTheDriverHasRemovedIt() {
+    SimPeer near = cluster.start("near", spec -> spec.carriers = EnumSet.of(CarrierKind.NETTY));
+    SimPeer gone = cluster.start("gone", ControlPlaneTest::onBothCarriers);
+    cluster.finish(near.read("gone", SMALL));
+    gone.process().freeze(ofSeconds(30));
+    cluster.driver.registry().remove("gone");
+
+    assertThat(fail(near.read("gone", SMALL)).message()).endsWith("it did not answer for 12 s");
   }
 
   @Test

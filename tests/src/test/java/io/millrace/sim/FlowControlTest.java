@@ -74,9 +74,9 @@ class FlowControlTest {
       abandoned.add(reader.open("server", blocks(1, PeerSpec.WINDOW - 1000)));
       world.run(ofMillis(50));
     }
-    // The budget is four windows.
+    // The budget is three windows.
     assertThat(reader.count(Counter.RENDEZVOUS_BYTES_RECEIVED))
-        .isBetween(200L * (16 << 10), 200L * (16 << 10) + 9 * PeerSpec.WINDOW);
+        .isBetween(200L * (16 << 10), 200L * (16 << 10) + 6 * PeerSpec.WINDOW);
 
     long before = reader.count(Counter.WINDOWS_RECEIVED);
     Reading whole = reader.read("server", LARGE);
@@ -85,6 +85,22 @@ class FlowControlTest {
         .as("a reader that reads on earns full windows")
         .isBetween(whole.bytes() / PeerSpec.WINDOW, whole.bytes() / PeerSpec.WINDOW + 20);
     abandoned.forEach(Reading::close);
+  }
+
+  @Test
+  void aWindowCountsWholeThoughItIsNotFullSoThatTheHeapTakesOnlyTheOverdraft() {
+    cluster.start("server");
+    SimPeer roomy = cluster.start("roomy", spec -> spec.windows = 64);
+    List<Reading> all = new ArrayList<>();
+    for (int i = 0; i < 60; i++) {
+      all.add(roomy.prefetch("server", blocks(1, 33 << 10)));
+      world.run(ofMillis(50));
+    }
+
+    // Of a budget of 31, a fetch leaves as much free as it takes.
+    assertThat(roomy.count(Counter.WINDOWS_RECEIVED)).isEqualTo(30);
+    assertThat(roomy.count(Counter.WINDOWS_COPIED)).isZero();
+    all.forEach(Reading::close);
   }
 
   @Test
@@ -99,15 +115,15 @@ class FlowControlTest {
       held.add(roomy.state().fetchingWindowsInUse());
     }
 
-    // Of a budget of 16. Each first window is an eighth full.
-    assertThat(held).containsExactly(8, 12, 14, 15);
+    // Of a budget of 12. Each first window is an eighth full, and is copied.
+    assertThat(held).containsExactly(6, 9, 10, 11);
     unread.forEach(Reading::close);
   }
 
   @Test
   void halfTheOffersAreKeptInHandSoThatTheLinkNeverRunsEmpty() {
     startDistantServer();
-    SimPeer roomy = cluster.start("roomy", spec -> spec.windows = 24);
+    SimPeer roomy = cluster.start("roomy", spec -> spec.windows = 36);
 
     assertThat(cluster.finish(roomy.read("server", LARGE))).isEqualTo(new Outcome.Done());
 
@@ -117,7 +133,7 @@ class FlowControlTest {
   @Test
   void offersInHandAreDeclinedIfTheirFetchIsCancelled() {
     SimPeer server = startDistantServer();
-    SimPeer roomy = cluster.start("roomy", spec -> spec.windows = 24);
+    SimPeer roomy = cluster.start("roomy", spec -> spec.windows = 36);
     Reading reading = freezeWithOffersInHand(server, roomy, ofSeconds(1));
 
     reading.cancel();
@@ -131,7 +147,7 @@ class FlowControlTest {
   @Test
   void offersInHandEndWithTheirConnection() {
     SimPeer server = startDistantServer();
-    SimPeer roomy = cluster.start("roomy", spec -> spec.windows = 24);
+    SimPeer roomy = cluster.start("roomy", spec -> spec.windows = 36);
 
     Outcome outcome = cluster.finish(freezeWithOffersInHand(server, roomy, ofSeconds(20)));
 
@@ -205,12 +221,13 @@ class FlowControlTest {
   void aGreedyReaderAndAModestOneAreServedInTurn() {
     cluster.start("server", spec -> spec.slowestRead = ofMillis(50));
     SimPeer greedy = cluster.start("greedy", spec -> spec.windows = 24);
+    SimPeer modest = cluster.start("modest", spec -> spec.windows = 12);
     List<Reading> many = Stream.generate(() -> greedy.read("server", LARGE)).limit(20).toList();
 
-    assertThat(cluster.finish(reader.read("server", LARGE))).isEqualTo(new Outcome.Done());
+    assertThat(cluster.finish(modest.read("server", LARGE))).isEqualTo(new Outcome.Done());
 
     assertThat(greedy.count(Counter.WINDOWS_RECEIVED))
-        .isLessThan(reader.count(Counter.WINDOWS_RECEIVED) * 3 / 2);
+        .isLessThan(modest.count(Counter.WINDOWS_RECEIVED) * 3 / 2);
     cluster.finish(many);
   }
 

@@ -19,9 +19,9 @@ public final class RdmaPorts {
         .toList();
   }
 
-  /** Whether one of them has a link. A card without a cable is no RDMA. */
+  /** Whether one of them has a link. A container may see its host's cards, and have none. */
   public static boolean anyIsActive() {
-    return all().stream().anyMatch(RdmaPorts::isActive);
+    return new File("/dev/infiniband").exists() && all().stream().anyMatch(RdmaPorts::isActive);
   }
 
   private static boolean isActive(String port) {

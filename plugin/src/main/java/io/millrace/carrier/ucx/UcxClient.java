@@ -17,7 +17,6 @@ import io.millrace.wire.ProtocolException;
 import io.millrace.wire.RequestId;
 import java.io.IOException;
 import java.util.ArrayDeque;
-import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -179,7 +178,7 @@ final class UcxClient implements Client, MessageChannel.Owner {
 
   /** A reader may never let go of a window, so the last quarter of them is only lent. */
   private Payload keepable(Window filled, int length) {
-    Payload payload = new Payload(List.of(filled.bytes().limit(length)), filled::release);
+    Payload payload = new Payload(filled, length);
     if (pool.available() >= Math.max(1, pool.capacity() / 4)) {
       return payload;
     }

@@ -49,18 +49,18 @@ public final class DriverClient implements Directory {
 
   @Override
   public void announce(String name, long incarnation, Phase phase) {
-    directory.send(Json.write(new DriverMessage.Announce(name, incarnation, phase)));
+    directory.send(DriverJson.write(new DriverMessage.Announce(name, incarnation, phase)));
   }
 
   @Override
   public CompletableFuture<Listing> lookup(String name) {
     return ask(directory, new DriverMessage.Lookup(name), String.class)
-        .thenApply(text -> Json.read(text, Listing.class));
+        .thenApply(text -> DriverJson.read(text, Listing.class));
   }
 
   @Override
   public CompletableFuture<Changes> changesSince(long version) {
-    return packedChanges(version).thenApply(Json::unpack);
+    return packedChanges(version).thenApply(DriverJson::unpack);
   }
 
   /** What {@link #changesSince} unpacks. */
@@ -70,7 +70,7 @@ public final class DriverClient implements Directory {
 
   /** Spares readers the wait for an executor that will never be ready. */
   public void publishNoCarrier(String name, String reason) {
-    directory.send(Json.write(new DriverMessage.NoCarrier(name, reason)));
+    directory.send(DriverJson.write(new DriverMessage.NoCarrier(name, reason)));
   }
 
   /** The answer is how long the driver wants to be spared the next report. */
@@ -82,7 +82,7 @@ public final class DriverClient implements Directory {
   private static <T> CompletableFuture<T> ask(
       RpcEndpointRef whom, DriverMessage message, Class<T> type) {
     CompletableFuture<T> reply = new CompletableFuture<>();
-    whom.ask(Json.write(message), ClassTag$.MODULE$.<T>apply(type))
+    whom.ask(DriverJson.write(message), ClassTag$.MODULE$.<T>apply(type))
         .onComplete(
             result ->
                 result.isSuccess()

@@ -40,11 +40,11 @@ public final class DriverDirectory {
     if (message instanceof DriverMessage.Announce beat) {
       registry.announce(beat.name(), beat.incarnation(), beat.phase());
     } else if (message instanceof DriverMessage.NoCarrier none) {
-      registry.publishWithoutUcx(none.name(), none.reason());
+      registry.publishNoCarrier(none.name(), none.reason());
     } else if (message instanceof DriverMessage.Publish publish) {
       return registry.publish(publish.descriptor()).join();
     } else if (message instanceof DriverMessage.Lookup lookup) {
-      return Json.write(registry.lookup(lookup.name()).join());
+      return DriverJson.write(registry.lookup(lookup.name()).join());
     } else if (message instanceof DriverMessage.ChangesSince since) {
       return snapshots.changesSince(since.version());
     } else if (message instanceof DriverMessage.Progress news) {

@@ -59,7 +59,7 @@ final class DriverEndpoint implements IsolatedRpcEndpoint {
 
     @Override
     public BoxedUnit apply(Object message) {
-      reply.accept(answer.apply(Json.read((String) message, DriverMessage.class)));
+      reply.accept(answer.apply(DriverJson.read((String) message, DriverMessage.class)));
       return BoxedUnit.UNIT;
     }
   }

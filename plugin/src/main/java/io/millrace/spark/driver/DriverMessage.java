@@ -4,7 +4,7 @@ import io.millrace.membership.Descriptor;
 import io.millrace.membership.Phase;
 import io.millrace.spark.report.Report;
 
-/** All that an executor tells or asks the driver. {@link Json} says how it travels. */
+/** All that an executor tells or asks the driver. {@link DriverJson} says how it travels. */
 sealed interface DriverMessage {
   /** The reply is the number of that incarnation. */
   record Publish(Descriptor descriptor) implements DriverMessage {}

@@ -29,7 +29,7 @@ final class Snapshots {
     this.clock = clock;
   }
 
-  /** Parts for {@link Json#unpack}. */
+  /** Parts for {@link DriverJson#unpack}. */
   byte[][] changesSince(long known) {
     long version = registry.version();
     if (known > 0 && version - known <= FEW_CHANGES) {
@@ -38,12 +38,12 @@ final class Snapshots {
     long now = clock.nanoTime();
     if (last == null || now - last.takenAt() > KEPT_FOR || version - last.version() > FEW_CHANGES) {
       Changes all = registry.changesSince(0).join();
-      last = new Snapshot(Json.pack(all), all.version(), now);
+      last = new Snapshot(DriverJson.pack(all), all.version(), now);
     }
     return new byte[][] {last.bytes(), encodeSince(last.version())};
   }
 
   private byte[] encodeSince(long known) {
-    return Json.pack(registry.changesSince(known).join());
+    return DriverJson.pack(registry.changesSince(known).join());
   }
 }

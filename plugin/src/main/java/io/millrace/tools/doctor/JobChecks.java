@@ -26,7 +26,17 @@ public record JobChecks(Job job) {
     return rules(/* hasRpcSsl= */ true).against(CarrierKind.NETTY);
   }
 
-  public List<Finding> run(boolean ucxWorks) {
+  public boolean asksForUcx() {
+    return rules(/* hasRpcSsl= */ true).asksForUcx();
+  }
+
+  /** Takes the findings on UCX. Their warnings are about RDMA, which a job may depend on. */
+  public List<Finding> run(List<Finding> ucx) {
+    boolean ucxWorks =
+        ucx.stream()
+            .noneMatch(
+                each ->
+                    each.isProblem() || (each.status() == Finding.Status.WARNING && !asksForUcx()));
     List<Finding> findings = new ArrayList<>(List.of(manager()));
     for (String warning : warnings()) {
       findings.add(Finding.warning("settings", warning, "Correct it, or take it out."));

@@ -91,7 +91,12 @@ public record UcxChecks(Settings settings, InetAddress host, Servers servers) {
     Optional<String> objection =
         RdmaPorts.all().isEmpty() ? Optional.empty() : Ucx.get().rdmaObjection(settings);
     if (objection.isPresent()) {
-      return Finding.warningOf(name, "RDMA is not used: " + objection.get());
+      String text = "RDMA is not used: " + objection.get();
+      List<String> named = settings.get(Settings.DEVICES);
+      // The transfer would turn to TCP, which nobody has asked for.
+      return !named.isEmpty() && RdmaPorts.all().containsAll(named)
+          ? Finding.problemOf(name, text)
+          : Finding.warningOf(name, text);
     }
     return Finding.ok(
         name, detail + (host.isLoopbackAddress() ? " For another, give --host." : ""));

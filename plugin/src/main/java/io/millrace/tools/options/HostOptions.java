@@ -74,11 +74,11 @@ public final class HostOptions {
     return ours;
   }
 
-  /** These options, with the Netty carrier forced. */
-  public HostOptions onNettyCarrier() {
-    HostOptions forced = within(configuration());
-    forced.conf.put(Settings.CARRIER.key(), "netty");
-    return forced;
+  /** These options, with one setting changed. */
+  public HostOptions with(Setting<?> setting, String value) {
+    HostOptions changed = within(configuration());
+    changed.conf.put(setting.key(), value);
+    return changed;
   }
 
   /** The settings of a command that runs nothing but Millrace. */

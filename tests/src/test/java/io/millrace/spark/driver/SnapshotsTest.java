@@ -34,12 +34,12 @@ class SnapshotsTest {
         String name = "é\0" + random.nextInt(300);
         switch (random.nextInt(4)) {
           case 0 -> registry.remove(name);
-          case 1 -> registry.publishWithoutUcx(name, "reason " + round);
+          case 1 -> registry.publishNoCarrier(name, "reason " + round);
           case 2 -> registry.publish(descriptor(name, random.nextLong())).join();
           default -> join(name, random.nextLong());
         }
       }
-      Changes changes = Json.unpack(snapshots.changesSince(round % 7 == 0 ? 0 : version));
+      Changes changes = DriverJson.unpack(snapshots.changesSince(round % 7 == 0 ? 0 : version));
       if (changes.complete()) {
         copy.clear();
       }
@@ -59,7 +59,7 @@ class SnapshotsTest {
 
     assertThat(second[0]).isSameAs(first[0]);
     assertThat(second[1]).hasSizeLessThan(300);
-    assertThat(Json.unpack(second).listings()).hasSize(5001);
+    assertThat(DriverJson.unpack(second).listings()).hasSize(5001);
   }
 
   @Test
@@ -70,7 +70,7 @@ class SnapshotsTest {
       now += TimeUnit.MILLISECONDS.toNanos(1001);
     }
 
-    assertThat(Json.unpack(snapshots.changesSince(0)).listings())
+    assertThat(DriverJson.unpack(snapshots.changesSince(0)).listings())
         .containsValue(new Listing.Ready(descriptor("silent", 1), Health.SUSPECT));
   }
 

@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
-class JsonTest {
+class DriverJsonTest {
   @Test
   void eachMessageSurvivesTheWayToTheDriver() {
     String text = "two\nlines, \0, \"quotes\" and 水車";
@@ -46,6 +46,8 @@ class JsonTest {
 
     assertThat(messages).hasSameSizeAs(DriverMessage.class.getPermittedSubclasses());
     messages.forEach(
-        sent -> assertThat(Json.read(Json.write(sent), DriverMessage.class)).isEqualTo(sent));
+        sent ->
+            assertThat(DriverJson.read(DriverJson.write(sent), DriverMessage.class))
+                .isEqualTo(sent));
   }
 }

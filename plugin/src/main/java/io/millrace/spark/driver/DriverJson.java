@@ -18,7 +18,7 @@ import java.util.zip.InflaterInputStream;
  * Turns the records that executors and driver exchange into JSON, and back. They cannot travel as
  * objects: with {@code --jars}, Spark's RPC cannot load any class of ours.
  */
-final class Json {
+final class DriverJson {
   @JsonTypeInfo(use = JsonTypeInfo.Id.NAME)
   private interface Named {}
 
@@ -33,7 +33,7 @@ final class Json {
     MAPPER.registerSubtypes(Listing.class.getPermittedSubclasses());
   }
 
-  private Json() {}
+  private DriverJson() {}
 
   static String write(Object value) {
     return unchecked(() -> MAPPER.writeValueAsString(value));
