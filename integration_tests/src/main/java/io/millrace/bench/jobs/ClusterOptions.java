@@ -52,9 +52,9 @@ final class ClusterOptions {
     settings.put(
         "spark.executor.extraJavaOptions",
         "-Dlog4j2.configurationFile=classpath:io/millrace/bench/log4j2.properties");
-    // To name an interface asks for UCX. The other build may open its port whatever the settings.
-    if (master.startsWith("local") && (variant == Variant.UCX || variant == Variant.OTHER_JAR)) {
-      settings.put(Settings.DEVICES.key(), "lo");
+    if (master.startsWith("local")) {
+      // Not the setting "devices", which would ask for UCX.
+      settings.put("spark.executorEnv.UCX_NET_DEVICES", "lo");
     }
     settings.putAll(conf);
     settings.putAll(variant.settings(tuning));

@@ -110,9 +110,10 @@ object Cluster {
   val Stock: (String, String) = Manager -> "sort"
   val WithFallback: (String, String) = ucx("fallback.enabled", "true")
 
-  /** As a user has them, and so with the Netty carrier on a host without RDMA. */
+  /** As a user has them, and so with the Netty carrier. The variable keeps any RDMA card out. */
   val DefaultCarriers: Seq[(String, String)] =
-    Seq("fallback.enabled", "devices").map(name => (ucx(name, "")._1, null))
+    Seq("fallback.enabled", "devices").map(name => (ucx(name, "")._1, null)) :+
+      ("spark.executorEnv.UCX_NET_DEVICES" -> "lo")
 
   val ExecutorName = "executor-{{EXECUTOR_ID}}"
 

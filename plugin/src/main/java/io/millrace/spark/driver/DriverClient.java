@@ -1,5 +1,7 @@
 package io.millrace.spark.driver;
 
+import scala.reflect.ClassTag;
+
 import io.millrace.log.Loggers;
 import io.millrace.membership.Changes;
 import io.millrace.membership.Descriptor;
