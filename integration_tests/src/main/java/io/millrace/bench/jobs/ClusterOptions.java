@@ -1,6 +1,5 @@
 package io.millrace.bench.jobs;
 
-import io.millrace.config.Settings;
 import io.millrace.tools.options.Converters;
 import java.nio.file.Path;
 import java.util.HashMap;

@@ -1,7 +1,5 @@
 package io.millrace.spark.driver;
 
-import scala.reflect.ClassTag;
-
 import io.millrace.log.Loggers;
 import io.millrace.membership.Changes;
 import io.millrace.membership.Descriptor;

@@ -1,5 +1,5 @@
 /**
- * The directory on Spark's driver, and an executor's way to it. The endpoint has one RPC thread of
+ * The directory on Spark's driver, and an executor's way to it. Each endpoint has one RPC thread of
  * its own. The client never blocks, and any thread may call it.
  */
 @NullMarked
