@@ -1,6 +1,8 @@
 package io.millrace.metrics;
 
+import io.millrace.api.Internal;
 import io.millrace.api.PublicApi;
+import java.util.function.ToLongFunction;
 
 /** Everything that Millrace counts. A counter only grows. */
 @PublicApi
@@ -54,5 +56,11 @@ public enum Counter {
   /** What it counts, as a sentence. */
   public String meaning() {
     return meaning;
+  }
+
+  /** Block bytes that left over either carrier. */
+  @Internal
+  public static long bytesSent(ToLongFunction<Counter> counts) {
+    return counts.applyAsLong(RENDEZVOUS_BYTES_SENT) + counts.applyAsLong(NETTY_CARRIER_BYTES_SENT);
   }
 }

@@ -111,10 +111,7 @@ final class ServeCommand implements Callable<Integer> {
     long shown = 0;
     for (long left = lifetime.toNanos(); left > 0; left = end - System.nanoTime()) {
       TimeUnit.NANOSECONDS.sleep(Math.min(left, PROGRESS_NANOS));
-      long sent =
-          (transport.metrics().get(Counter.RENDEZVOUS_BYTES_SENT)
-                  + transport.metrics().get(Counter.NETTY_CARRIER_BYTES_SENT))
-              / 1_000_000;
+      long sent = Counter.bytesSent(transport.metrics()::get) / 1_000_000;
       if (sent > shown) {
         Console.say("Sent %d MB so far.".formatted(sent));
         shown = sent;

@@ -36,8 +36,7 @@ final class Sampler {
     received.advanceTo(
         metrics.get(Counter.RENDEZVOUS_BYTES_RECEIVED)
             + metrics.get(Counter.NETTY_CARRIER_BYTES_RECEIVED));
-    sent.advanceTo(
-        metrics.get(Counter.RENDEZVOUS_BYTES_SENT) + metrics.get(Counter.NETTY_CARRIER_BYTES_SENT));
+    sent.advanceTo(Counter.bytesSent(metrics::get));
     levels.put(Level.RECEIVED_BYTES_PER_SECOND, received.perSecond);
     levels.put(Level.SENT_BYTES_PER_SECOND, sent.perSecond);
     levels.put(Level.PEAK_RECEIVED_BYTES_PER_SECOND, received.peak);

@@ -45,10 +45,7 @@ final class ExecutorTable {
           new Column(
               "Served",
               "Bytes that it served over either carrier",
-              each ->
-                  Cells.bytes(
-                      each.report().get(Counter.RENDEZVOUS_BYTES_SENT)
-                          + each.report().get(Counter.NETTY_CARRIER_BYTES_SENT))),
+              each -> Cells.bytes(Counter.bytesSent(each.report()::get))),
           new Column(
               "Reading now",
               "Over either carrier, in the last second",
