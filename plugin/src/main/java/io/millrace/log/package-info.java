@@ -1,4 +1,4 @@
-/** Where loggers come from. Any thread may ask for one. */
+/** Where loggers come from, and how text is made fit to print. Any thread may call it. */
 @NullMarked
 package io.millrace.log;
 

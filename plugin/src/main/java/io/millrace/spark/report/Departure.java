@@ -1,5 +1,6 @@
 package io.millrace.spark.report;
 
+import io.millrace.log.Text;
 import java.util.Locale;
 
 /**
@@ -40,12 +41,12 @@ public record Departure(String executor, String host, Kind kind, String reason, 
   }
 
   public String what() {
-    return Words.plain(
+    return Text.oneLine(
         "Executor %s on %s was %s%s."
             .formatted(
                 executor,
                 host,
                 kind.label(),
-                fallbacks == 0 ? "" : ", which caused " + Words.count(fallbacks, "fallback")));
+                fallbacks == 0 ? "" : ", which caused " + Text.count(fallbacks, "fallback")));
   }
 }

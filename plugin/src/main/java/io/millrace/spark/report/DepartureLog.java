@@ -1,5 +1,6 @@
 package io.millrace.spark.report;
 
+import io.millrace.log.Text;
 import io.millrace.loop.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -56,7 +57,7 @@ final class DepartureLog {
     explained += caused;
     lost += kind == Departure.Kind.LOST ? 1 : 0;
     String brief = reason.substring(0, Math.min(reason.length(), LONGEST_REASON));
-    gone.put(executor, new Departure(executor, host, kind, Words.plain(brief).strip(), caused));
+    gone.put(executor, new Departure(executor, host, kind, Text.oneLine(brief).strip(), caused));
     if (gone.size() > MOST_KEPT) {
       gone.remove(gone.keySet().iterator().next());
     }

@@ -1,5 +1,6 @@
 package io.millrace.spark.report;
 
+import io.millrace.log.Text;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -36,10 +37,10 @@ public record Omission(Part part, String why, long tasks) {
 
   public String what() {
     return switch (part) {
-      case WRITER -> "Spark's writer ran in " + Words.count(tasks, "map task") + ".";
-      case COLUMNS -> "No bytes were saved in " + Words.count(tasks, "map task") + ".";
+      case WRITER -> "Spark's writer ran in " + Text.count(tasks, "map task") + ".";
+      case COLUMNS -> "No bytes were saved in " + Text.count(tasks, "map task") + ".";
       case SORT_IN_PLAN -> "Sorts were left to Spark.";
-      case SORT_IN_TASK -> "Spark's sort ran alone " + Words.count(tasks, "time") + ".";
+      case SORT_IN_TASK -> "Spark's sort ran alone " + Text.count(tasks, "time") + ".";
     };
   }
 }

@@ -1,6 +1,7 @@
 package io.millrace.spark.report;
 
 import io.millrace.catalog.Tally;
+import io.millrace.log.Text;
 import java.util.StringJoiner;
 import org.apache.spark.util.Utils;
 
@@ -12,9 +13,9 @@ public final class Summary {
     StringJoiner line = new StringJoiner(" ");
     Gain.of(overview).forEach(gain -> line.add(gain.sentence()));
     overview.total().omissions().forEach(each -> line.add(each.what()).add(each.why()));
-    Verdict.ofTrouble(overview).ifPresent(verdict -> line.add(verdict.text()));
+    Advice.ofTrouble(overview).ifPresent(advice -> line.add(advice.text()));
     overview.departures().latest().forEach(each -> line.add(each.what()));
-    return Words.plain(line.add(reads(overview)).toString());
+    return Text.oneLine(line.add(reads(overview)).toString());
   }
 
   private static String reads(Overview overview) {

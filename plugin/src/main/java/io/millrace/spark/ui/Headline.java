@@ -1,11 +1,11 @@
 package io.millrace.spark.ui;
 
+import io.millrace.spark.report.Advice;
+import io.millrace.spark.report.Advice.Tone;
 import io.millrace.spark.report.Gain;
 import io.millrace.spark.report.Overview;
 import io.millrace.spark.report.Report;
 import io.millrace.spark.report.Route;
-import io.millrace.spark.report.Verdict;
-import io.millrace.spark.report.Verdict.Tone;
 import java.util.List;
 import java.util.Locale;
 
@@ -15,8 +15,8 @@ final class Headline {
 
   static Html of(Overview overview, boolean localMode, boolean live) {
     List<Gain> gains = Gain.of(overview);
-    Verdict verdict =
-        Verdict.ofTrouble(overview).orElseGet(() -> calm(overview.total(), localMode, live));
+    Advice advice =
+        Advice.ofTrouble(overview).orElseGet(() -> calm(overview.total(), localMode, live));
     return Html.of(
         """
         <div class="headline">%s</div>
@@ -29,8 +29,8 @@ final class Headline {
                 .skip(1)
                 .map(
                     gain -> Html.of("<p><strong>%s</strong> %s</p>", gain.figure(), gain.claim()))),
-        verdict.tone().name().toLowerCase(Locale.ROOT),
-        verdict.text());
+        advice.tone().name().toLowerCase(Locale.ROOT),
+        advice.text());
   }
 
   private static Html lead(Gain gain) {
@@ -48,21 +48,21 @@ final class Headline {
     return Html.of("<div class=\"claim\">%s.</div>", claim);
   }
 
-  private static Verdict calm(Report total, boolean localMode, boolean live) {
+  private static Advice calm(Report total, boolean localMode, boolean live) {
     if (localMode) {
-      return new Verdict(
+      return new Advice(
           Tone.QUIET, "Spark runs in local mode, which has no peers and needs no carrier.");
     }
     if (total.bytes() == 0) {
-      return new Verdict(
+      return new Advice(
           Tone.QUIET,
           live
               ? "Reload this page when a task that reads a shuffle has ended."
               : "Nothing crossed the network.");
     }
     return total.bytes(Route.LOCAL) + total.bytes(Route.SAME_HOST) == total.bytes()
-        ? new Verdict(
+        ? new Advice(
             Tone.QUIET, "Nothing had to cross the network: every block was on its reader's host.")
-        : new Verdict(Tone.GOOD, "Nothing fell back.");
+        : new Advice(Tone.GOOD, "Nothing fell back.");
   }
 }

@@ -1,9 +1,9 @@
 package io.millrace.spark.ui;
 
+import io.millrace.log.Text;
 import io.millrace.spark.report.Departure;
 import io.millrace.spark.report.ExecutorStatus;
 import io.millrace.spark.report.Overview;
-import io.millrace.spark.report.Words;
 import java.util.List;
 
 /** Which executors were lost or have gone silent, and what to do about it. */
@@ -28,8 +28,8 @@ final class LossNotices {
         <p class="notice"><strong>No heartbeat comes from executor %s on %s%s.</strong> If the node
         is gone, Spark removes it within minutes. Otherwise, look for long garbage collections.</p>
         """,
-        Words.plain(dead.get(0).id()),
-        Words.plain(dead.get(0).host()),
+        Text.oneLine(dead.get(0).id()),
+        Text.oneLine(dead.get(0).host()),
         dead.size() == 1 ? "" : " and " + (dead.size() - 1) + " more");
   }
 

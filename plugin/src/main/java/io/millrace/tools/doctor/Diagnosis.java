@@ -2,7 +2,7 @@ package io.millrace.tools.doctor;
 
 import com.typesafe.config.ConfigRenderOptions;
 import com.typesafe.config.ConfigValueFactory;
-import io.millrace.tools.options.Console;
+import io.millrace.log.Text;
 import java.util.List;
 import java.util.Map;
 
@@ -17,10 +17,9 @@ public record Diagnosis(List<Finding> findings) {
   public String toText() {
     StringBuilder text = new StringBuilder();
     for (Finding finding : findings) {
-      text.append(
-          ROW.formatted(finding.status(), finding.check(), Console.oneLine(finding.detail())));
+      text.append(ROW.formatted(finding.status(), finding.check(), Text.oneLine(finding.detail())));
       if (!finding.cure().isEmpty()) {
-        text.append(ROW.formatted("", "", "Cure: " + Console.oneLine(finding.cure())));
+        text.append(ROW.formatted("", "", "Cure: " + Text.oneLine(finding.cure())));
       }
     }
     return text + (isHealthy() ? "This host can run Millrace." : "This host has a problem.");

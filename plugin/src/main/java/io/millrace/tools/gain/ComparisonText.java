@@ -1,9 +1,9 @@
 package io.millrace.tools.gain;
 
+import io.millrace.log.Text;
 import io.millrace.tools.gain.Comparison.Figures;
 import io.millrace.tools.gain.Comparison.Side;
 import io.millrace.tools.gain.Comparison.StagePair;
-import io.millrace.tools.options.Console;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
@@ -58,7 +58,7 @@ public final class ComparisonText {
           String.join(
               "\n",
               comparison.warnings().stream()
-                  .map(each -> "warning: " + Console.oneLine(each))
+                  .map(each -> "warning: " + Text.oneLine(each))
                   .toList()));
     }
     return String.join("\n\n", parts);

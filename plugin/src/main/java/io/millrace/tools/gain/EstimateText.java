@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import io.millrace.config.Settings;
-import io.millrace.tools.options.Console;
+import io.millrace.log.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -39,7 +39,7 @@ public final class EstimateText {
     remarks.addAll(warnings(estimates));
     return Stream.of(
             gaining.isEmpty() ? "" : table(gaining),
-            remarks.stream().map(Console::oneLine).collect(joining("\n")),
+            remarks.stream().map(Text::oneLine).collect(joining("\n")),
             stock.isEmpty() ? "" : total(stock))
         .filter(part -> !part.isEmpty())
         .collect(joining("\n\n"));
@@ -92,7 +92,7 @@ public final class EstimateText {
     List<String> jobs = some.stream().map(Estimate::job).distinct().map(Table::shortened).toList();
     return "%s, of %s (%s)."
         .formatted(
-            Units.count(some.size(), "application"),
+            Text.count(some.size(), "application"),
             Units.time(Total.of(some).taskSeconds()) + " in tasks",
             Units.firstFew(jobs, 3));
   }
@@ -122,7 +122,7 @@ public final class EstimateText {
     List<String> needs = old.stream().flatMap(each -> each.needs().stream()).distinct().toList();
     return "In all, %s on stock Spark took %s task hours and shuffled %s.%s\nMillrace would save %s."
         .formatted(
-            Units.count(stock.size(), "application"),
+            Text.count(stock.size(), "application"),
             Units.hours(all.taskSeconds()),
             Units.bytes((double) all.shuffleBytes()),
             old.isEmpty()

@@ -1,6 +1,6 @@
 package io.millrace.tools.gain;
 
-import io.millrace.tools.options.Console;
+import io.millrace.log.Text;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -15,7 +15,7 @@ final class Table {
   }
 
   void add(String... cells) {
-    rows.add(List.of(cells).stream().map(Console::oneLine).map(Table::shortened).toList());
+    rows.add(List.of(cells).stream().map(Text::oneLine).map(Table::shortened).toList());
   }
 
   @Override

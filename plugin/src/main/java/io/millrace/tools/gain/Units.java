@@ -32,10 +32,6 @@ final class Units {
         : BigDecimal.valueOf(hours).round(new MathContext(2)).stripTrailingZeros().toPlainString();
   }
 
-  static String count(int count, String thing) {
-    return count + " " + thing + (count == 1 ? "" : "s");
-  }
-
   static String firstFew(List<String> all, int most) {
     int more = all.size() - most;
     return more > 0

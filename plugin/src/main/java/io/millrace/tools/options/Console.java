@@ -1,5 +1,6 @@
 package io.millrace.tools.options;
 
+import io.millrace.log.Text;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 
@@ -8,14 +9,7 @@ public final class Console {
   private Console() {}
 
   public static void say(String message) {
-    System.err.println(oneLine(message));
-  }
-
-  /**
-   * A message may quote a user's file. No control or direction character may reach the terminal.
-   */
-  public static String oneLine(String message) {
-    return message.replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]+", " ");
+    System.err.println(Text.oneLine(message));
   }
 
   /** Some messages end in a full stop, and some do not. */

@@ -117,9 +117,9 @@ class LedgerTest {
     assertThat(overview.departures().latest())
         .extracting(Departure::what)
         .containsExactly("Executor 7 on b [2J x was lost, which caused 2 fallbacks.");
-    Verdict verdict = Verdict.ofTrouble(overview).orElseThrow();
-    assertThat(verdict.tone()).isEqualTo(Verdict.Tone.MIXED);
-    assertThat(verdict.text()).contains("lost 1 executor.", "1 time where no executor had left.");
+    Advice advice = Advice.ofTrouble(overview).orElseThrow();
+    assertThat(advice.tone()).isEqualTo(Advice.Tone.MIXED);
+    assertThat(advice.text()).contains("lost 1 executor.", "1 time where no executor had left.");
   }
 
   private void remove(String executor) {

@@ -1,10 +1,10 @@
-package io.millrace.spark.report;
+package io.millrace.log;
 
 import java.util.Locale;
 
-/** What the tab and the last line need to put figures and others' text into sentences. */
-public final class Words {
-  private Words() {}
+/** Puts figures and others' text into sentences. */
+public final class Text {
+  private Text() {}
 
   /** Such as "1 task" and "1,200 tasks". */
   public static String count(long count, String noun) {
@@ -12,7 +12,7 @@ public final class Words {
   }
 
   /** One line, with nothing that steers a terminal or turns the text around it. */
-  public static String plain(String text) {
+  public static String oneLine(String text) {
     return text.replaceAll("\\s*[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]+\\s*", " ");
   }
 }

@@ -1,9 +1,10 @@
 package io.millrace.spark.report;
 
+import io.millrace.log.Text;
 import java.util.Optional;
 
 /** Whether an application needs its operator. */
-public record Verdict(Tone tone, String text) {
+public record Advice(Tone tone, String text) {
   public enum Tone {
     GOOD,
     QUIET,
@@ -12,28 +13,28 @@ public record Verdict(Tone tone, String text) {
   }
 
   /** Empty if nothing fell back and no executor was lost. */
-  public static Optional<Verdict> ofTrouble(Overview overview) {
+  public static Optional<Advice> ofTrouble(Overview overview) {
     Departures departures = overview.departures();
     String lost =
         departures.lost() == 0
             ? ""
-            : "Spark lost " + Words.count(departures.lost(), "executor") + ". ";
+            : "Spark lost " + Text.count(departures.lost(), "executor") + ". ";
     long unexplained = overview.unexplainedFallbacks();
     if (unexplained > 0) {
       Report total = overview.total();
       boolean allFellBack = total.carriedBytes() == 0 && total.bytes(Route.SPARKS_FETCHER) > 0;
       return Optional.of(
-          new Verdict(
+          new Advice(
               allFellBack ? Tone.BAD : Tone.MIXED,
               "%sTasks fell back to Spark's fetcher %s%s. Answers are right, but look into the reasons."
                   .formatted(
                       lost,
-                      Words.count(unexplained, "time"),
+                      Text.count(unexplained, "time"),
                       departures.fallbacks() == 0 ? "" : " where no executor had left")));
     }
     if (departures.fallbacks() > 0) {
       return Optional.of(
-          new Verdict(
+          new Advice(
               Tone.QUIET,
               lost
                   + "Tasks fell back only where an executor had left, so Millrace needs no change."));
@@ -41,6 +42,6 @@ public record Verdict(Tone tone, String text) {
     return lost.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            new Verdict(Tone.QUIET, lost + "Nothing fell back, so Millrace needs no change."));
+            new Advice(Tone.QUIET, lost + "Nothing fell back, so Millrace needs no change."));
   }
 }
