@@ -239,6 +239,26 @@ abstract class Losses extends SparkSuite {
     }
   }
 
+  test("Spark's reader, which fails at a silent executor before it is lost, runs no map again") {
+    new Scene {
+      val shuffle = safe(new SqlShuffle(cluster, Seq(writer), maps = 4).write(), 4)
+      val run = cluster.watch(victim.whileFrozen(shuffle.readInOneTask(reader, byHand = true)))
+      assertRight(run.result, shuffle)
+      assert(run.fetchFailures.size == 1 && run.mapTasks == 0)
+      assert(cluster.executors.contains(writer))
+    }
+  }
+
+  test("if Spark's reader fails at the copy too, the map runs again after one more attempt") {
+    new Scene {
+      val shuffle = safe(new SqlShuffle(cluster, Seq(writer), maps = 1).write(), 1)
+      Seq(shuffle.dataFile(0), copyOf(this, shuffle)).foreach(Files.delete)
+      val run = cluster.watch(shuffle.readInOneTask(reader, byHand = true))
+      assertRight(run.result, shuffle)
+      assert(run.fetchFailures.size == 2 && run.mapTasks == 1)
+    }
+  }
+
   test("a fetch failure costs only the damaged output, and not the rest of its executor's") {
     new Scene {
       val shuffle = safe(new Shuffle(cluster, Seq(writer), maps = 4).write(), 4)

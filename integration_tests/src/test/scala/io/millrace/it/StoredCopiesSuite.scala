@@ -73,6 +73,18 @@ class StoredCopiesSuite extends Losses {
     }
   }
 
+  test("Spark's reader leaves all the executors of a silent host after one failure") {
+    new Scene {
+      val shuffle = safe(new SqlShuffle(cluster, Seq(writer, third), maps = 4).write(), 4)
+      val run = cluster.watch(victim.whileFrozen(processes(third).whileFrozen {
+        Thread.sleep(3000) // With the fetch's own timeout, that is twice deadAfter.
+        shuffle.readInOneTask(reader, byHand = true)
+      }))
+      assertRight(run.result, shuffle)
+      assert(run.fetchFailures.size == 1 && run.mapTasks == 0)
+    }
+  }
+
   test("a store that throttles is asked again, for writes and for reads") {
     new Scene {
       storage.during("throttle") {

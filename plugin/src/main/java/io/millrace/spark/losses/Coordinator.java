@@ -131,6 +131,7 @@ public final class Coordinator {
     Rescue rescue = new Rescue(context, catalog, members, shuffles);
     Optional<String> refusal = SchedulerHook.install(context, rescue);
     if (refusal.isEmpty()) {
+      FailureHook.install(context.env(), scheduler, rescue::onFetchFailure);
       CopyService service =
           new CopyService(
               catalog,

@@ -1,6 +1,5 @@
 package io.millrace.spark.losses;
 
-import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.millrace.catalog.Catalog;
 import io.millrace.catalog.Standing;
@@ -18,6 +17,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.spark.FetchFailed;
 import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.SparkContext;
 import org.apache.spark.scheduler.MapStatus;
@@ -42,11 +42,8 @@ final class Rescue implements SchedulerHook.Losses {
   private final Shuffles shuffles;
   private final Mover mover;
   private final LossLog log = new LossLog();
-  private final Cache<String, Boolean> lately =
-      Caffeine.newBuilder()
-          .executor(Runnable::run)
-          .expireAfterWrite(Duration.ofMillis(500))
-          .build();
+  private final Map<String, Boolean> lately = keptFor(Duration.ofMillis(500));
+  private final Map<Long, Boolean> blamedMaps = keptFor(Duration.ofMinutes(1));
   private int badObjects;
 
   Rescue(SparkContext context, Catalog catalog, Members members, Shuffles shuffles) {
@@ -97,8 +94,7 @@ final class Rescue implements SchedulerHook.Losses {
     Function<String, Standing> standingOf = name -> standings.getOrDefault(name, Standing.LOST);
     boolean servedByService = context.env().blockManager().externalShuffleServiceEnabled();
     move(
-        status ->
-            isAtAnExecutor(status) && !standingOf.apply(status.location().executorId()).stays(),
+        status -> isLeaving(status, standings),
         from -> !servedByService && standingOf.apply(from) == Standing.LOST);
     log.close(name -> standingOf.apply(name) == Standing.LOST);
   }
@@ -108,6 +104,7 @@ final class Rescue implements SchedulerHook.Losses {
    */
   void beforeFetchFailure(CopyMessage.Blame blame) {
     String holder = blame.holder();
+    blamedMaps.put(blame.mapId(), true);
     // Spark's own reader takes the storage for its executor's disk.
     boolean isStored =
         listedPlace(blame.shuffleId(), blame.mapId()).filter(Storage.ADDRESS::equals).isPresent();
@@ -126,6 +123,30 @@ final class Rescue implements SchedulerHook.Losses {
                 status.mapId() != blame.mapId() && status.location().executorId().equals(holder),
             from -> false);
       }
+    }
+  }
+
+  /**
+   * For a reader that bypasses Millrace, which has sent no blame and has tried no copy. So even the
+   * output that it failed at moves, as do those of all executors that have fallen silent.
+   *
+   * <p>Later attempts of the stage are left to Spark. Or outputs could move from one bad place to
+   * another until the stage has no attempt left.
+   */
+  void onFetchFailure(FetchFailed failure, int stageAttempt) {
+    if (stageAttempt > 0
+        || failure.bmAddress() == null
+        || blamedMaps.containsKey(failure.mapId())) {
+      return;
+    }
+    String holder = failure.bmAddress().executorId();
+    if (isNews(holder)) {
+      Map<String, Standing> standings = members.refresh();
+      move(
+          status ->
+              (status.location().executorId().equals(holder) || isLeaving(status, standings))
+                  && !blamedMaps.containsKey(status.mapId()),
+          from -> false);
     }
   }
 
@@ -153,7 +174,7 @@ final class Rescue implements SchedulerHook.Losses {
 
   /** Losses come in bursts, and each task reports the same holder. */
   private boolean isNews(String executor) {
-    return lately.asMap().putIfAbsent(executor, true) == null;
+    return lately.putIfAbsent(executor, true) == null;
   }
 
   private void move(Predicate<MapStatus> mustLeave, Predicate<String> takesItsOutputs) {
@@ -186,7 +207,17 @@ final class Rescue implements SchedulerHook.Losses {
         : node.schedulableQueue().stream().flatMap(Rescue::taskSetsUnder);
   }
 
-  private static boolean isAtAnExecutor(MapStatus status) {
-    return !status.location().executorId().equals(Storage.ADDRESS.executorId());
+  private static boolean isLeaving(MapStatus status, Map<String, Standing> standings) {
+    String place = status.location().executorId();
+    return !place.equals(Storage.ADDRESS.executorId())
+        && !standings.getOrDefault(place, Standing.LOST).stays();
+  }
+
+  private static <K> Map<K, Boolean> keptFor(Duration time) {
+    return Caffeine.newBuilder()
+        .executor(Runnable::run)
+        .expireAfterWrite(time)
+        .<K, Boolean>build()
+        .asMap();
   }
 }

@@ -13,8 +13,8 @@ import org.apache.spark.shuffle.api.ShuffleDriverComponents;
 import org.slf4j.Logger;
 
 /**
- * The one way into Spark's scheduler. At each loss, and before it acts, that asks whether shuffles
- * are stored reliably. It asks from two places, which need different answers:
+ * The way into Spark's scheduler. At each loss, and before it acts, that asks whether shuffles are
+ * stored reliably. It asks from two places, which need different answers:
  *
  * <ul>
  *   <li>A running map stage's task set, which on "no" runs the executor's finished tasks again.
