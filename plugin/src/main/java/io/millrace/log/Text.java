@@ -13,6 +13,7 @@ public final class Text {
 
   /** One line, with nothing that steers a terminal or turns the text around it. */
   public static String oneLine(String text) {
-    return text.replaceAll("\\s*[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]+\\s*", " ");
+    // Spaces are tried only from the start of their run, or a long one would take quadratic time.
+    return text.replaceAll("(?:(?<!\\s)\\s+)?[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]+\\s*", " ");
   }
 }
