@@ -8,7 +8,7 @@ import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.SparkSession;
 import scala.Tuple2;
 
-/** Ordinary jobs that are unlike each other, to check predictions on. Tune nothing to them. */
+/** Ordinary jobs that are unlike each other, to fit the estimate's weights to. */
 final class Assorted {
   private static final int PARTITIONS = 8;
   private static final int LINKS = 6;

@@ -35,6 +35,16 @@ record Inputs(double scale, String data, @Nullable UserTable table) {
       case TPCH, LINEITEM, PIPELINE -> Tpch.tables(data, scale);
       case DECILES, JOIN_CHAIN, CSV_EXPORT, COUNT_DISTINCT, CUBE, PIVOT, TEXT_SCAN, WORD_COUNT ->
           Tpch.tables(data, scale);
+      case TOP_THREE,
+          ANTI_JOIN,
+          INTERSECT,
+          MOVING_SUM,
+          BASKETS,
+          MEDIANS,
+          RECONCILE,
+          SORT_BY_KEY,
+          INVERTED_INDEX ->
+          Tpch.tables(data, scale);
       case TPCDS -> Tpcds.tables(data, scale);
       default -> workload.isEveryday() ? Tpch.tables(data, Everyday.SCALE_FACTOR * scale) : null;
     };

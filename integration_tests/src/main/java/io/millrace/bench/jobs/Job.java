@@ -61,6 +61,16 @@ record Job(Workload workload, String query, Inputs inputs) {
       case TEXT_SCAN -> Assorted.textScan(spark);
       case WORD_COUNT -> Assorted.wordCount(spark);
       case PAGE_RANK -> Assorted.pageRank(spark, rows(100_000));
+      case TOP_THREE -> HeldOut.topThree(spark);
+      case ANTI_JOIN -> HeldOut.antiJoin(spark);
+      case INTERSECT -> HeldOut.intersect(spark);
+      case MOVING_SUM -> HeldOut.movingSum(spark);
+      case BASKETS -> HeldOut.baskets(spark);
+      case MEDIANS -> HeldOut.medians(spark);
+      case JSON_INGEST -> HeldOut.jsonIngest(spark, rows(1_500_000));
+      case RECONCILE -> HeldOut.reconcile(spark);
+      case SORT_BY_KEY -> HeldOut.sortByKey(spark);
+      case INVERTED_INDEX -> HeldOut.invertedIndex(spark);
       case REDUCE_1K, REDUCE_16K, REDUCE_256K, REDUCE_4M, REDUCE_LARGE_RECORDS ->
           reduceStage(spark).run();
     };
