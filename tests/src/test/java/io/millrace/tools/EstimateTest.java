@@ -122,9 +122,9 @@ class EstimateTest {
   @ParameterizedTest
   @CsvSource({
     "1000000, 0, 8.5", // The cap.
-    "100000, 0, 6.000", // 15 s
-    "100000, 11264, 4.429", // Half of that, and 0.45 s for the bytes.
-    "100000, 98304, 2.822" // The bytes alone.
+    "100000, 0, 6.429", // 18 s
+    "100000, 11264, 4.814", // Half of that, and 0.28 s for the bytes.
+    "100000, 98304, 1.973" // The bytes alone.
   })
   void readingSavesTheMoreTheSmallerTheBlocksAre(long blocks, long blockBytes, double seconds)
       throws Exception {
@@ -136,19 +136,43 @@ class EstimateTest {
 
   @ParameterizedTest
   @CsvSource({
-    "0, 4000, 0, 0, 1.611", // 1.92 s for the write time
-    "0, 0, 5000000, 0, 4.872", // 9.5 s for an RDD's records
-    "900, 0, 5000000, 1000, 1.498", // 1.5 s for SQL's rows, and 0.26 s as they are nearly random
-    "400, 0, 5000000, 1000, 2.571" // 1.96 s as they shrink
+    "lz4, 400, 4000, 0, 1.071", // 1.2 s for the write time
+    "lz4, 400, 0, 5000000, 1.379", // 1.6 s for the rows
+    "zstd, 400, 0, 5000000, 5.215", // 9.3 s more, as columns spare Zstandard its work
+    "zstd, 900, 0, 5000000, 1.379" // Random rows still go through it.
   })
-  void writingSavesMostOnRecordsAndOnRowsThatShrink(
-      long writtenMb, long writeMillis, long records, long plainMb, double seconds)
-      throws Exception {
-    String metrics = Log.writes(1 + writtenMb * 1_000_000, writeMillis, records);
+  void writingSqlSavesMostWhereColumnsReplaceZstandard(
+      String codec, long writtenMb, long writeMillis, long rows, double seconds) throws Exception {
+    Log log = new Log("app-1", "'spark.io.compression.codec':'%s'".formatted(codec));
+    String metrics = Log.writes(writtenMb * 1_000_000, writeMillis, rows);
 
-    assertThat(
-            secondsSaved(new Log("app-1", "").job("map", 10_000, 1, metrics, plainMb * 1_000_000)))
+    assertThat(secondsSaved(log.job("map", 10_000, 1, metrics, 1_000_000_000)))
         .isCloseTo(seconds, within(0.01));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"100, 50000, 1.228", "100, 1000, 0.654", "1, 5000000, 0"})
+  void writingAnRddSavesByItsMapsAndNotByTheirLength(int maps, long records, double seconds)
+      throws Exception {
+    Log log = new Log("app-1", "");
+    for (int map = 0; map < maps; map++) {
+      log.task(0, map, "Success", 10_000 / maps, Log.writes(1, 0, records));
+    }
+
+    assertThat(secondsSaved(log)).isCloseTo(seconds, within(0.01));
+  }
+
+  /** The likeliest speeds are 1.04, 1.06 and 1.24. */
+  @ParameterizedTest
+  @CsvSource({"1333, 1, 1", "2000, 1, 1.17", "8000, 1.07, 1.44"})
+  void theRangeGrowsWithTheGainAndNeverFallsBelowOne(long writeMillis, double low, double high)
+      throws Exception {
+    Log log = new Log("app-1", "").job("map", 10_000, 1, Log.writes(1, writeMillis));
+
+    JsonNode speedUp = estimate(log).get("speedUp");
+
+    assertThat(speedUp.get("low").asDouble()).isCloseTo(low, within(0.001));
+    assertThat(speedUp.get("high").asDouble()).isCloseTo(high, within(0.001));
   }
 
   @ParameterizedTest
@@ -176,7 +200,7 @@ class EstimateTest {
     Log log = new Log("app-1", "").sorting("a ASC NULLS FIRST", 4100);
     log.lines.removeIf(line -> line.contains("SQLExecution"));
 
-    assertThat(estimate(log).at("/gainFrom/sorts").asDouble()).isCloseTo(3.2, within(0.01));
+    assertThat(estimate(log).at("/gainFrom/sorts").asDouble()).isCloseTo(2.98, within(0.01));
   }
 
   private double secondsSaved(Log log) throws Exception {

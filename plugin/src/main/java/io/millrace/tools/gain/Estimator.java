@@ -14,15 +14,15 @@ import java.util.stream.Stream;
 
 /** From each stage's {@link Savings} to an application's. The method is in docs/event-logs.md. */
 public final class Estimator {
-  private static final double LEAST_GAIN = 1.03;
+  private static final double LEAST_GAIN = 1.05;
   private static final String TOO_LITTLE =
-      "Millrace would save under 3% of its time, which is less than two runs differ by.";
+      "Millrace would save under 5% of its time, which is less than two runs differ by.";
 
   /** What the true gain, the ratio less one, may be as a multiple of the likeliest. */
-  private static final Range DOUBT = new Range(0.55, 1.4);
+  private static final Range DOUBT = new Range(0.5, 1.5);
 
   /** By how much more it may differ, as runs do. */
-  private static final double NOISE = 0.05;
+  private static final Range NOISE = new Range(-0.05, 0.08);
 
   private Estimator() {}
 
@@ -81,9 +81,9 @@ public final class Estimator {
     if (saved == 0) {
       return Range.NONE;
     }
-    Range gain = DOUBT.times(part(saved, seconds - saved));
-    double low = 1 + Math.max(0, gain.low() - NOISE);
-    return new Range(1 - 1 / low, 1 - 1 / (1 + gain.high() + NOISE)).times(seconds);
+    Range gain = DOUBT.times(part(saved, seconds - saved)).plus(NOISE);
+    double low = 1 + Math.max(0, gain.low());
+    return new Range(1 - 1 / low, 1 - 1 / (1 + gain.high())).times(seconds);
   }
 
   /** What ran in place of stock Spark's shuffle or operators, if anything. */

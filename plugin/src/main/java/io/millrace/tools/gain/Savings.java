@@ -10,14 +10,18 @@ import java.util.Map;
 /** What Millrace would save in one stage. docs/event-logs.md says where the weights come from. */
 final class Savings {
   // In seconds, for one of each.
-  private static final double SECOND_OF_WRITE_TIME = 0.48;
-  private static final double TINY_BLOCK_READ = 150e-6;
-  private static final double BYTE_READ = 0.4e-9;
-  private static final double RDD_RECORD = 1.9e-6;
-  private static final double SQL_ROW = 300e-9;
-  private static final double BYTE_THAT_COLUMNS_SHRINK = 3.5e-9;
+  private static final double SECOND_OF_WRITE_TIME = 0.3;
+  private static final double TINY_BLOCK_READ = 180e-6;
+  private static final double BYTE_READ = 0.25e-9;
+  private static final double SQL_ROW = 320e-9;
+  private static final double BYTE_SPARED_ZSTD = 9.3e-9;
+  private static final double RDD_MAP = 14e-3;
 
-  private static final double SECOND_OF_SORT_TIME = 0.8;
+  /** Spark's tables are slow only while they are small, so further records add no gain. */
+  private static final double RECORDS_OF_A_WHOLE_RDD_MAP = 2000;
+
+  private static final double SECOND_OF_SORT_TIME = 0.7;
+  private static final double SORTED_ROW_READ = 180e-9;
   private static final double SECOND_OF_LOST_TIME = 0.8;
 
   /** The most that Spark's radix sort takes for a row. */
@@ -55,7 +59,7 @@ final class Savings {
   Map<Source, Double> taskSeconds(Stage stage) {
     double weight = untimedWeight(stage) + SECOND_OF_WRITE_TIME * writeSeconds(stage);
     double shuffle = ofWork(stage, weight) + fewerBytes * waitSeconds(stage);
-    double sorts = SECOND_OF_SORT_TIME * sortSeconds(stage);
+    double sorts = sortSeconds(stage);
     double lost = stage.lostMillis() / 1e3;
     // What would not be done at all cannot get faster too.
     double kept = 1 - lost / Math.max(1e-3, stage.taskMillis() / 1e3);
@@ -69,36 +73,39 @@ final class Savings {
     return seconds;
   }
 
-  /** A plan does not give a key's type. Only its time shows that Spark sorted by radix. */
   private static double sortSeconds(Stage stage) {
     long rows = Math.max(stage.get(Quantity.ROWS_READ), stage.get(Quantity.INPUT_ROWS));
-    return stage.manyKeysSortMillis() / 1e3
-        + Math.max(0, stage.oneKeySortMillis() / 1e3 - ROW_SORTED_BY_RADIX * rows);
+    // A plan does not give a key's type. Only its time shows that Spark sorted by radix.
+    double timed =
+        stage.manyKeysSortMillis() / 1e3
+            + Math.max(0, stage.oneKeySortMillis() / 1e3 - ROW_SORTED_BY_RADIX * rows);
+    // Spark does not time its jumps from one sorted row to the next. A quick sort had few rows.
+    return SECOND_OF_SORT_TIME * timed + Math.min(SORTED_ROW_READ * rows, 2 * timed);
   }
 
   Range bytes(Stage stage) {
     if (!hasFrames || stage.plainBytes() == 0) {
       return Range.NONE;
     }
-    double written = (double) stage.get(Quantity.BYTES_WRITTEN);
-    double codec = zstd ? ZSTD_OVER_LZ4 : 1;
-    double rowBytes = (double) stage.plainBytes() / Math.max(1, stage.get(Quantity.ROWS_WRITTEN));
-    Range saved =
-        !zstd && rowBytes > WIDEST_ROW_UNDER_LZ4
-            ? LITTLE
-            : shareOfLz4(written / codec / stage.plainBytes(), rowBytes);
+    Range saved = shareOfLz4(stage);
     return new Range(
-            Math.max(LITTLE.low(), 1 - (1 - saved.low()) / codec),
-            Math.max(LITTLE.high(), 1 - (1 - saved.high()) / codec))
-        .times(written);
+            Math.max(LITTLE.low(), 1 - (1 - saved.low()) / codecOverLz4()),
+            Math.max(LITTLE.high(), 1 - (1 - saved.high()) / codecOverLz4()))
+        .times((double) stage.get(Quantity.BYTES_WRITTEN));
+  }
+
+  private double codecOverLz4() {
+    return zstd ? ZSTD_OVER_LZ4 : 1;
   }
 
   /**
-   * What columns save of LZ4's bytes, where it leaves this share. Rows that it could not shrink are
-   * random, and wide ones hold text: columns do less for either.
+   * The share that columns save of the bytes that LZ4 would leave. Rows that it could not shrink
+   * are random, and wide ones hold text: columns do less for either.
    */
-  private static Range shareOfLz4(double left, double rowBytes) {
-    if (left > 0.75) {
+  private Range shareOfLz4(Stage stage) {
+    double left = stage.get(Quantity.BYTES_WRITTEN) / codecOverLz4() / stage.plainBytes();
+    double rowBytes = (double) stage.plainBytes() / Math.max(1, stage.get(Quantity.ROWS_WRITTEN));
+    if (left > 0.75 || (!zstd && rowBytes > WIDEST_ROW_UNDER_LZ4)) {
       return LITTLE;
     } else if (left > 0.6) {
       return new Range(0, 0.5);
@@ -121,11 +128,16 @@ final class Savings {
   private double untimedWeight(Stage stage) {
     double tinyBlocks =
         Math.max(0, stage.get(Quantity.BLOCKS_READ) - stage.bytesRead() / FADED_AT_BYTES);
-    double shrinkage = bytes(stage).middle() / Math.max(1, stage.get(Quantity.BYTES_WRITTEN));
-    return TINY_BLOCK_READ * tinyBlocks
-        + BYTE_READ * stage.bytesRead()
-        + (stage.plainBytes() == 0 ? RDD_RECORD : SQL_ROW) * stage.get(Quantity.ROWS_WRITTEN)
-        + BYTE_THAT_COLUMNS_SHRINK * shrinkage * stage.plainBytes();
+    return TINY_BLOCK_READ * tinyBlocks + BYTE_READ * stage.bytesRead() + recordsWeight(stage);
+  }
+
+  private double recordsWeight(Stage stage) {
+    long records = stage.get(Quantity.ROWS_WRITTEN);
+    if (stage.plainBytes() == 0) {
+      return RDD_MAP * Math.min(stage.tasks(), records / RECORDS_OF_A_WHOLE_RDD_MAP);
+    }
+    boolean sparesZstd = hasFrames && zstd && !shareOfLz4(stage).equals(LITTLE);
+    return SQL_ROW * records + (sparesZstd ? BYTE_SPARED_ZSTD * stage.plainBytes() : 0);
   }
 
   private static double runSeconds(Stage stage) {
