@@ -80,6 +80,44 @@ class CompareTest {
     assertThat(Command.run(directory, "compare logs").status()).isEqualTo(2);
   }
 
+  /** The runs after have half the input, or die before their second job, or are not all ours. */
+  @ParameterizedTest
+  @CsvSource({
+    "500, true, 3, 'The faster side handled 25% fewer rows'",
+    "1000, false, 3, 'The faster side handled 50% fewer rows'",
+    "1000, true, 1, The runs of one side did not all have the same shuffle"
+  })
+  void givesNoVerdictOnRunsThatAreNotAlike(long rows, boolean ends, int ours, String why)
+      throws Exception {
+    String shuffle = Log.writes(3 << 20, 0);
+    for (int run = 0; run < 3; run++) {
+      new Log("app-" + run, "")
+          .job("first", 8000, 1000, shuffle)
+          .job("second", 8000, 1000, shuffle)
+          .end()
+          .write(directory.resolve("before/" + run));
+      Log after = new Log("app-" + run, run < ours ? OURS : "").job("first", 4000, rows, shuffle);
+      (ends ? after.job("second", 4000, 1000, shuffle) : after)
+          .end()
+          .write(directory.resolve("after/" + run));
+    }
+
+    assertThat(Command.run(directory, "compare before after").out())
+        .startsWith("Verdict: too noisy to tell. " + why);
+    assertThat(Command.run(directory, "compare after before").out())
+        .startsWith("Verdict: too noisy to tell. " + why);
+  }
+
+  @Test
+  void givesNoRatioOfTimesThatItShowsAsZero() throws Exception {
+    new Log("app-1", "").job("scan", 25, 5, "").end().write(directory.resolve("before"));
+    new Log("app-2", OURS).job("scan", 4, 5, "").end().write(directory.resolve("after"));
+
+    assertThat(Command.run(directory, "compare before after").out())
+        .containsPattern("time +0.0 s +0.0 s +-\n")
+        .containsPattern("0 > 0 +- +0.0 s");
+  }
+
   private void writeRuns(String side, String settings, String runs) throws Exception {
     int run = 0;
     for (String figures : runs.split(",", -1)) {

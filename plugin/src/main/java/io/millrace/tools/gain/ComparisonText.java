@@ -28,7 +28,9 @@ public final class ComparisonText {
     String ratio(Figures before, Figures after) {
       double first = value.applyAsDouble(before);
       double second = value.applyAsDouble(after);
-      return first == 0 || second == 0 ? "-" : Units.ratio(first / second);
+      // What rounds to nothing has no ratio worth showing.
+      boolean none = unit.apply(Math.min(first, second)).equals(unit.apply(0));
+      return none ? "-" : Units.ratio(first / second);
     }
 
     String change(StagePair stage) {

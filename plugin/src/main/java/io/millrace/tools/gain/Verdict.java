@@ -28,6 +28,9 @@ public record Verdict(
   /** Of the tasks' time. A shorter control would be noise itself. */
   private static final double LEAST_CONTROL = 0.05;
 
+  /** Another plan may move a few rows less for the same answer. */
+  private static final double MOST_FEWER_ROWS = 0.05;
+
   static Verdict of(Runs runs) {
     Samples before = Samples.of(runs.before, Application::busyMillis);
     Samples after = Samples.of(runs.after, Application::busyMillis);
@@ -56,11 +59,21 @@ public record Verdict(
     if (isStock(runs.before) && isStock(runs.after)) {
       return "Neither side ran on Millrace, so any difference has another cause.";
     }
-    if (few && control == null) {
-      return "Nothing shows how much runs differ anyway." + more;
+    if (isMixed(runs.before) || isMixed(runs.after)) {
+      return "The runs of one side did not all have the same shuffle.";
     }
     // From here on, above 1 is the way that the time went.
     double sign = speedUp > 1 ? 1 : -1;
+    double rows =
+        Samples.of(runs.before, Verdict::rows).over(Samples.of(runs.after, Verdict::rows));
+    double fewerRows = 1 - 1 / Math.pow(rows, sign);
+    if (fewerRows > MOST_FEWER_ROWS) {
+      return "The faster side handled %s fewer rows, so it ended early, or had other input or another plan."
+          .formatted(Units.percent(fewerRows));
+    }
+    if (few && control == null) {
+      return "Nothing shows how much runs differ anyway." + more;
+    }
     double least = speedUp > 1 ? interval.low() : 1 / interval.high();
     double margin = few ? MARGIN_OF_FEW : MARGIN;
     if (least < margin) {
@@ -79,6 +92,15 @@ public record Verdict(
           .formatted(Units.ratio(work));
     }
     return "";
+  }
+
+  private static boolean isMixed(List<Application> side) {
+    return side.stream().map(Estimator::ranOn).distinct().count() > 1;
+  }
+
+  /** One more than there are, so that a run without any has a ratio too. */
+  private static double rows(Application run) {
+    return 1.0 + run.sum(stage -> Matching.rows(stage).stream().mapToLong(Long::longValue).sum());
   }
 
   private static boolean isStock(List<Application> side) {
