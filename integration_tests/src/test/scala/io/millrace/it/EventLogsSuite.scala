@@ -61,16 +61,20 @@ class EventLogsSuite extends SparkSuite {
     assert(all.map(one => one.get("id").asText -> one.get("shuffleBytes").asLong).sorted == written)
     assert(all.forall(_.get("warnings").isEmpty))
 
-    val (damaged, random) = (Cluster.newDirectory(), new Random(1))
+    // Only the fullest log of a run is reported, so those that are cut have their own folder.
+    val (cut, damaged, random) = (Cluster.newDirectory(), Cluster.newDirectory(), new Random(1))
     val files =
       Files.walk(logs).iterator.asScala.filter(_.toString.matches(".*\\.(zstd|lz4|snappy|lzf)"))
     for (file <- files.toList.filter(Files.size(_) > 0); n <- 0 until 100) {
       val bytes = Files.readAllBytes(file)
       val at = random.nextInt(bytes.length)
       bytes(at) = random.nextInt().toByte
-      Files.write(damaged.resolve(s"$n-${file.getFileName}"), if (n < 50) bytes.take(at) else bytes)
+      val name = s"$n-${file.getFileName}"
+      if (n < 50) Files.write(cut.resolve(name), bytes.take(at))
+      else Files.write(damaged.resolve(name), bytes)
     }
-    val rest = json("estimate", damaged).get("applications").asScala.toList
+    assert(!json("estimate", damaged).get("applications").isEmpty)
+    val rest = json("estimate", cut).get("applications").asScala.toList
     assert(
       rest.exists(one => texts(one.get("warnings")).exists(_.contains("cut short or damaged")))
     )

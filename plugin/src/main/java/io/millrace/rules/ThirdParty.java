@@ -28,10 +28,17 @@ public enum ThirdParty {
     this.inClassName = inClassName;
   }
 
-  /** By a job's shuffle manager, or by its plugins: an engine may run with Spark's manager too. */
+  /**
+   * By a job's shuffle manager, plugins or extensions: an engine may run with Spark's manager too.
+   */
   public static Optional<ThirdParty> of(Map<String, String> configuration) {
     String classes =
-        Stream.of(Manager.KEY, "spark.plugins", "spark.databricks.clusterUsageTags.runtimeEngine")
+        Stream.of(
+                Manager.KEY,
+                "spark.plugins",
+                "spark.sql.extensions",
+                "spark.databricks.clusterUsageTags.runtimeEngine",
+                "spark.databricks.clusterUsageTags.effectiveSparkVersion")
             .map(key -> configuration.getOrDefault(key, "").toLowerCase(Locale.ROOT))
             .collect(Collectors.joining(","));
     return Stream.of(values())

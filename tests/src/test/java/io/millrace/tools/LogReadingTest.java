@@ -11,6 +11,7 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.zip.GZIPOutputStream;
 import java.util.zip.ZipEntry;
@@ -83,6 +84,66 @@ class LogReadingTest {
 
     assertThat(only("eventLogs-app-1.ZIP").toString())
         .contains("\"busySeconds\":20.0,", "\"warnings\":[]");
+  }
+
+  private static Log startedAt(long millis, String id) {
+    Log log = smallBlocks(id);
+    log.lines.set(2, log.lines.get(2).replace("}", ",\"Timestamp\":" + millis + "}"));
+    return log;
+  }
+
+  @Test
+  void countsCopiesOfALogOnceByTheFullestButEachAttemptOfAnApplication() throws Exception {
+    startedAt(1, "app-1").write(directory.resolve("logs/a/app-1_1.inprogress"));
+    startedAt(1, "app-1").end().write(directory.resolve("logs/b/app-1_1"));
+    startedAt(2, "app-1").end().write(directory.resolve("logs/b/app-1_2"));
+
+    Result result = Command.run(directory, "estimate logs ./logs/b");
+
+    assertThat(result.out()).contains("In all, 2 applications").doesNotContain("warning");
+    assertThat(result.err())
+        .startsWith("skipped: logs/a/app-1_1.inprogress is of the same run as logs/b/app-1_1.")
+        .hasLineCount(3);
+  }
+
+  @Test
+  void refusesAFileOfSeveralApplications() throws Exception {
+    Log log = smallBlocks("app-1").end();
+    log.lines.addAll(smallBlocks("app-2").end().lines);
+    log.write(directory.resolve("all"));
+
+    assertThat(Command.run(directory, "estimate all").err())
+        .startsWith("error: all holds several applications.");
+  }
+
+  @Test
+  void readsAPipeThatIsNamedToItsEnd() throws Exception {
+    Log log = smallBlocks("app-1");
+    log.lines.addAll(3, Collections.nCopies(20_000, "{\"Event\":\"another\"}"));
+    Path file = log.end().write(directory.resolve("log"));
+    List<String> piped = List.of("sh", "-c", "cat \"$0\" | \"$@\"", file.toString());
+
+    assertThat(Command.run(piped, directory, "estimate /dev/stdin --json").out())
+        .contains("\"busySeconds\":20.0,", "\"warnings\":[]");
+  }
+
+  @Test
+  void saysWhenItCannotKnowWhatAnApplicationRanOn() throws Exception {
+    Log log = smallBlocks("app-1");
+    log.lines.remove(1);
+
+    assertThat(only(log).get("warnings").toString()).contains("It lacks its settings");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "spark.sql.extensions, org.apache.comet.CometSparkSessionExtensions, Comet",
+    "spark.databricks.clusterUsageTags.effectiveSparkVersion, 11.3.x-photon-scala2.12, Photon"
+  })
+  void knowsAnEngineThatHasNoPlugin(String key, String value, String engine) throws Exception {
+    Log log = new Log("app-1", "'%s':'%s'".formatted(key, value)).smallBlocks();
+
+    assertThat(only(log).get("ranOn").asText()).isEqualTo(engine);
   }
 
   @ParameterizedTest
@@ -243,6 +304,7 @@ class LogReadingTest {
           text.snappy  | text.snappy is no event log of Spark
           text.lzf     | text.lzf is no event log of Spark
           renamed      | The name of a compressed one ends in .zstd
+          renamed      | that of a zip in .zip
           folder       | There is no event log in folder
           """)
   void whatIsNoLogGetsOneLine(String name, String cause) throws Exception {

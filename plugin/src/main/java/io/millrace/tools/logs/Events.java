@@ -34,6 +34,7 @@ final class Events {
           "Spark Version",
           "App ID",
           "App Name",
+          "Timestamp",
           "Spark Properties",
           "modifiedConfigs",
           "Java Version",

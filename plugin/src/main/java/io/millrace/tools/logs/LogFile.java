@@ -1,5 +1,6 @@
 package io.millrace.tools.logs;
 
+import java.io.FileInputStream;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,7 +23,10 @@ record LogFile(Path path, Optional<String> entry, long bytes) {
 
   InputStream open() throws IOException {
     if (entry.isEmpty()) {
-      return Files.newInputStream(path);
+      // The stream of a channel seeks, which fails on a pipe.
+      return Files.isRegularFile(path)
+          ? Files.newInputStream(path)
+          : new FileInputStream(path.toFile());
     }
     ZipFile zip = new ZipFile(path.toFile());
     return new FilterInputStream(zip.getInputStream(zip.getEntry(entry.get()))) {

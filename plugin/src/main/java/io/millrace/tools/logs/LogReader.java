@@ -6,7 +6,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
@@ -25,6 +27,8 @@ public final class LogReader implements AutoCloseable {
   /** A file that starts with so many lines and no event is something else. */
   private static final int MOST_LINES_BEFORE_AN_EVENT = 20;
 
+  private record Digest<T>(String place, long events, T value) {}
+
   private final boolean shown;
   private final ProgressBar bar;
 
@@ -42,7 +46,8 @@ public final class LogReader implements AutoCloseable {
 
   /**
    * Reads every log at or beneath the paths, and keeps of each what {@code digest} gives. What is
-   * no log is skipped with a line that says so, unless it is itself one of the paths.
+   * no log is skipped with a line that says so, unless it is itself one of the paths. So is a
+   * second log of one run, such as a zip beside what it held.
    */
   public static <T> List<T> readAll(List<Path> paths, Function<Application, T> digest)
       throws IOException {
@@ -52,11 +57,16 @@ public final class LogReader implements AutoCloseable {
       logs.addAll(LogFinder.at(path, skipped::add));
     }
     List<String> named = paths.stream().map(Path::toString).toList();
-    List<T> digests = new ArrayList<>();
+    Map<Replay.Run, Digest<T>> digests = new LinkedHashMap<>();
     try (LogReader reader = new LogReader(logs.stream().mapToLong(EventLog::bytes).sum())) {
       for (EventLog log : logs.stream().distinct().toList()) {
         try {
-          digests.add(digest.apply(reader.read(log)));
+          Replay replay = new Replay();
+          T value = digest.apply(reader.read(log, replay));
+          digests.merge(
+              replay.run().orElse(new Replay.Run(log.files().get(0).toString(), 0)),
+              new Digest<>(log.place(), replay.events(), value),
+              (one, other) -> fuller(one, other, skipped));
         } catch (IOException e) {
           if (named.contains(log.files().get(0).toString())) {
             throw e;
@@ -69,16 +79,24 @@ public final class LogReader implements AutoCloseable {
     if (digests.isEmpty()) {
       throw new IOException("There is no event log in " + String.join(" or ", named) + ".");
     }
-    return digests;
+    return digests.values().stream().map(Digest::value).toList();
+  }
+
+  private static <T> Digest<T> fuller(Digest<T> one, Digest<T> other, List<String> skipped) {
+    if (other.events() > one.events()) {
+      return fuller(other, one, skipped);
+    }
+    skipped.add("%s is of the same run as %s.".formatted(other.place(), one.place()));
+    return one;
   }
 
   /**
    * Takes what is whole of each file, and says where one was not.
    *
-   * @throws IOException if it has no event at all, or a file cannot be opened
+   * @throws IOException if it has no event at all, or those of several applications, or a file
+   *     cannot be opened
    */
-  private Application read(EventLog log) throws IOException {
-    Replay replay = new Replay();
+  private Application read(EventLog log, Replay replay) throws IOException {
     List<String> damage = new ArrayList<>();
     for (LogFile file : log.files()) {
       try (InputStream stored = file.open()) {
@@ -89,8 +107,13 @@ public final class LogReader implements AutoCloseable {
       throw new IOException(
           log.bytes() == 0
               ? log.place() + " is empty."
-              : "%s is no event log of Spark: it does not start with an event. The name of a compressed one ends in %s."
+              : "%s is no event log of Spark: it does not start with an event. The name of a compressed one ends in %s, and that of a zip in .zip."
                   .formatted(log.place(), Codecs.ENDINGS));
+    }
+    if (replay.hasSeveralRuns()) {
+      throw new IOException(
+          log.place()
+              + " holds several applications. Give each in its own file; unpack a tar first.");
     }
     return replay.finish(log, damage);
   }

@@ -3,8 +3,11 @@ package io.millrace.tools.logs;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -13,6 +16,9 @@ final class Replay {
   private static final String SQL = "org.apache.spark.sql.execution.ui.SparkListenerSQL";
   private static final String SUMMARY = "io.millrace.spark.history.MillraceSummary";
 
+  /** The attempts of an application share its id, but not its start. */
+  record Run(String id, long startMillis) {}
+
   private final Stages stages = new Stages();
   private final Plans plans = new Plans();
   private final Map<String, String> settings = new TreeMap<>();
@@ -20,6 +26,7 @@ final class Replay {
   private final Map<String, Long> fallbacks = new TreeMap<>();
   private final Map<String, Long> startedAt = new HashMap<>();
   private final List<Span> busy = new ArrayList<>();
+  private final Set<Run> runs = new HashSet<>();
   private String id = "";
   private String name = "";
   private String sparkVersion = "";
@@ -27,6 +34,7 @@ final class Replay {
   private long events;
   private long rollovers;
   private boolean lacksFiles;
+  private boolean hasSettings;
   private boolean ended;
 
   void accept(JsonNode event) {
@@ -36,6 +44,7 @@ final class Replay {
       case "SparkListenerApplicationStart" -> {
         id = event.path("App ID").asText();
         name = event.path("App Name").asText();
+        runs.add(new Run(id, event.path("Timestamp").asLong()));
       }
       case "SparkListenerApplicationEnd" -> ended = true;
       case "DBCEventLoggingListenerMetadata" -> {
@@ -45,6 +54,7 @@ final class Replay {
       case "SparkListenerEnvironmentUpdate" -> {
         javaVersion = event.path("JVM Information").path("Java Version").asText();
         addSettings(event.path("Spark Properties"), "");
+        hasSettings = true;
       }
       case "SparkListenerJobStart" ->
           startedAt.put("job " + event.path("Job ID"), event.path("Submission Time").asLong());
@@ -73,12 +83,25 @@ final class Replay {
     return events;
   }
 
+  /** As a tar of logs does, or files that were joined. */
+  boolean hasSeveralRuns() {
+    return runs.size() > 1;
+  }
+
+  /** Empty if the log does not say when it started. */
+  Optional<Run> run() {
+    return runs.stream().filter(run -> run.startMillis() > 0).findAny();
+  }
+
   Application finish(EventLog log, List<String> damage) {
     List<String> gaps = new ArrayList<>(damage);
     if (!log.whole() || lacksFiles) {
       gaps.add("Some of its files are missing or compacted, so it lacks jobs.");
     } else if (!ended && damage.isEmpty()) {
       gaps.add("It ends before its application does.");
+    }
+    if (!hasSettings && !stages.ran().isEmpty()) {
+      gaps.add("It lacks its settings, so it is taken to have run on stock Spark.");
     }
     List<Stage> ran = stages.ran();
     return new Application(
