@@ -49,7 +49,7 @@ class EstimateTest {
             line ->
                 assertThat(line)
                     .isEqualTo(
-                        "In all, 5 applications on stock Spark took 1 task hours and shuffled 301.0 MiB."),
+                        "In all, 5 applications on stock Spark took 1 task hour and shuffled 301.0 MiB."),
             line ->
                 assertThat(line).matches("Millrace would save 0.00\\d+ to 0.0\\d+ task hours."));
     assertThat(result.err()).startsWith("skipped: logs/notes.txt is no event log").hasLineCount(1);

@@ -120,10 +120,11 @@ public final class EstimateText {
     }
     List<Estimate> old = those(stock, each -> !each.needs().isEmpty());
     List<String> needs = old.stream().flatMap(each -> each.needs().stream()).distinct().toList();
-    return "In all, %s on stock Spark took %s task hours and shuffled %s.%s\nMillrace would save %s."
+    String hours = Units.hours(all.taskSeconds());
+    return "In all, %s on stock Spark took %s and shuffled %s.%s\nMillrace would save %s."
         .formatted(
             Text.count(stock.size(), "application"),
-            Units.hours(all.taskSeconds()),
+            hours + (hours.equals("1") ? " task hour" : " task hours"),
             Units.bytes((double) all.shuffleBytes()),
             old.isEmpty()
                 ? ""
