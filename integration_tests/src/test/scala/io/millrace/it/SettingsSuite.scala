@@ -3,8 +3,9 @@ package io.millrace.it
 import io.millrace.it.support._
 import io.millrace.it.support.Cluster.{ucx, WithFallback}
 import io.millrace.metrics.Counter._
+import io.millrace.spark.compat.SparkSettings
 import org.apache.spark.deploy.SparkInternals.isAtLeast
-import org.apache.spark.SparkException
+import org.apache.spark.{SparkConf, SparkException}
 
 /** Settings that are wrong, and settings of Spark's that rule UCX out. */
 class SettingsSuite extends SparkSuite {
@@ -97,6 +98,14 @@ class SettingsSuite extends SparkSuite {
     cluster.executors.map(cluster.process).foreach { process =>
       assert(process.listeningPorts > 1 && process.files.exists(_.contains("libucp")))
     }
+  }
+
+  test("the heartbeat timeout is read as Spark reads it") {
+    def seconds(settings: (String, String)*) =
+      SparkSettings.heartbeatTimeout(new SparkConf(false).setAll(settings)).getSeconds
+    val network = "spark.network.timeout" -> " 600 "
+    assert(seconds() == 120 && seconds(network) == 600)
+    assert(seconds(network, "spark.storage.blockManagerHeartbeatTimeoutMs" -> "5000") == 5)
   }
 
   test("the old fetch protocol is left to Spark's own reader") {

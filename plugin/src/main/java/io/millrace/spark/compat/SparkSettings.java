@@ -1,6 +1,8 @@
 package io.millrace.spark.compat;
 
+import java.time.Duration;
 import org.apache.spark.SparkConf;
+import org.apache.spark.util.Utils;
 
 /**
  * Spark's settings by their keys. Spark expands variables in a value and trims it, which the plain
@@ -15,5 +17,13 @@ public final class SparkSettings {
 
   public static boolean isOn(SparkConf conf, String key) {
     return Boolean.parseBoolean(text(conf, key, "false"));
+  }
+
+  /** How long Spark keeps an executor that sends no heartbeat. */
+  public static Duration heartbeatTimeout(SparkConf conf) {
+    String own = text(conf, "spark.storage.blockManagerHeartbeatTimeoutMs", "");
+    return own.isEmpty()
+        ? Duration.ofSeconds(Utils.timeStringAsSeconds(text(conf, "spark.network.timeout", "120s")))
+        : Duration.ofMillis(Utils.timeStringAsMs(own));
   }
 }

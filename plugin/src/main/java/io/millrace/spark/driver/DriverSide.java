@@ -7,6 +7,7 @@ import io.millrace.loop.Clock;
 import io.millrace.membership.Registry;
 import io.millrace.rules.CarrierRules;
 import io.millrace.rules.CopyRules;
+import io.millrace.spark.compat.SparkSettings;
 import io.millrace.spark.compat.SparkVersion;
 import io.millrace.spark.compat.Startup;
 import io.millrace.spark.history.SummaryWriter;
@@ -60,7 +61,12 @@ public final class DriverSide {
             ? Optional.of(new Coordinator(conf, settings))
             : Optional.empty();
     copies = coordinator;
-    ledger = new Ledger(registry, own, () -> coordinator.map(Coordinator::report));
+    ledger =
+        new Ledger(
+            registry,
+            own,
+            () -> coordinator.map(Coordinator::report),
+            SparkSettings.heartbeatTimeout(conf));
     hasExecutors = !conf.get("spark.master", "local").matches("local(\\[.*)?");
     CarrierRules rules = SparkVersion.carrierRules(conf, settings);
     Optional<String> noUcx = rules.against(CarrierKind.UCX);

@@ -17,8 +17,11 @@ import java.util.TreeMap;
  * does, so their fallbacks wait here for a while. The ledger's lock guards it.
  */
 final class DepartureLog {
-  /** Spark's defaults give up on a silent executor after at most three minutes. */
-  private static final Duration BEFORE_A_LOSS = Duration.ofMinutes(5);
+  /** Spark looks for overdue heartbeats only once a minute, and reports lag. */
+  private static final Duration SLACK = Duration.ofMinutes(3);
+
+  /** Some jobs set a timeout that means "never", and fallbacks cannot wait for that. */
+  private static final Duration LONGEST_TIMEOUT = Duration.ofDays(1);
 
   /** Fallbacks are dated to this. One that was released worked until about so long before. */
   private static final Duration TICK = Duration.ofSeconds(10);
@@ -28,13 +31,15 @@ final class DepartureLog {
   private static final int LONGEST_REASON = 500;
 
   private final Clock clock;
+  private final Duration beforeALoss;
   private final Map<String, TreeMap<Long, Long>> waitingByPeerAndTick = new HashMap<>();
   private final Map<String, Departure> gone = new LinkedHashMap<>();
   private long lost;
   private long explained;
 
-  DepartureLog(Clock clock) {
+  DepartureLog(Clock clock, Duration heartbeatTimeout) {
     this.clock = clock;
+    beforeALoss = Collections.min(List.of(heartbeatTimeout, LONGEST_TIMEOUT)).plus(SLACK);
   }
 
   void addFallbacks(String peer, long count) {
@@ -45,13 +50,13 @@ final class DepartureLog {
     TreeMap<Long, Long> waiting =
         waitingByPeerAndTick.computeIfAbsent(peer, unused -> new TreeMap<>());
     waiting.merge(tick(Duration.ZERO), count, Long::sum);
-    waiting.headMap(tick(BEFORE_A_LOSS)).clear();
+    waiting.headMap(tick(beforeALoss)).clear();
   }
 
   void add(String executor, String host, String reason) {
     Departure.Kind kind = Departure.Kind.of(reason);
     TreeMap<Long, Long> waiting = waitingByPeerAndTick.remove(executor);
-    long since = tick(kind == Departure.Kind.RELEASED ? TICK : BEFORE_A_LOSS);
+    long since = tick(kind == Departure.Kind.RELEASED ? TICK : beforeALoss);
     long caused =
         waiting == null ? 0 : waiting.tailMap(since).values().stream().mapToLong(n -> n).sum();
     explained += caused;

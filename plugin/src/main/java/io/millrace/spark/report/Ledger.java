@@ -33,14 +33,27 @@ public final class Ledger {
   private final Supplier<Optional<CopyReport>> copies;
   private final Map<String, Entry> live = new HashMap<>();
   private final Map<String, Entry> departed = new LinkedHashMap<>();
-  private final DepartureLog departures = new DepartureLog(Clock.SYSTEM);
+  private final DepartureLog departures;
   private final LongAdder sparkBytesRead = new LongAdder();
   private final LongAdder sparkBytesWritten = new LongAdder();
   private volatile long activeAt = System.nanoTime() - 2 * SHORTEST_PAUSE.toNanos();
   private Report forgotten = Report.EMPTY;
 
-  /** {@code own} is what the driver has read itself, as it does in local mode. */
+  /** With Spark's default timeout. */
   public Ledger(Registry directory, Supplier<Report> own, Supplier<Optional<CopyReport>> copies) {
+    this(directory, own, copies, Duration.ofMinutes(2));
+  }
+
+  /**
+   * {@code own} is what the driver has read itself, as it does in local mode. Spark keeps a silent
+   * executor for {@code heartbeatTimeout}.
+   */
+  public Ledger(
+      Registry directory,
+      Supplier<Report> own,
+      Supplier<Optional<CopyReport>> copies,
+      Duration heartbeatTimeout) {
+    departures = new DepartureLog(Clock.SYSTEM, heartbeatTimeout);
     this.copies = copies;
     this.directory = directory;
     this.own = own;

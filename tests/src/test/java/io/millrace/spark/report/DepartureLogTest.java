@@ -6,12 +6,13 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DepartureLogTest {
   private static final String RELEASED = "Executor killed by driver.";
 
   private long now;
-  private final DepartureLog log = new DepartureLog(() -> now);
+  private final DepartureLog log = new DepartureLog(() -> now, Duration.ofMinutes(2));
 
   @ParameterizedTest
   @CsvSource({
@@ -32,6 +33,18 @@ class DepartureLogTest {
     assertThat(log.kindOf("1")).contains(kind);
     assertThat(log.departures().fallbacks()).isEqualTo(explained);
     assertThat(log.departures().lost()).isEqualTo(kind == Departure.Kind.LOST ? 1 : 0);
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {600, 10_000_000, Long.MAX_VALUE})
+  void aLossExplainsItsFallbacksHoweverLongSparkWaitsForAHeartbeat(long timeoutSeconds) {
+    DepartureLog patient = new DepartureLog(() -> now, Duration.ofSeconds(timeoutSeconds));
+    patient.addFallbacks("1", 1);
+    now += Duration.ofMinutes(11).toNanos();
+    patient.addFallbacks("1", 10);
+    patient.add("1", "a", "Executor heartbeat timed out after 660000 ms");
+
+    assertThat(patient.departures().fallbacks()).isEqualTo(11);
   }
 
   @Test
