@@ -120,7 +120,7 @@ class FeaturesSuite extends SparkSuite {
   }
 
   test("a decommissioned executor's blocks migrate, and their new holder serves them over UCX") {
-    val cluster = fresh(Cluster.of(2, 1, FeaturesSuite.Decommissioning: _*))
+    val cluster = fresh(Cluster.of(2, 1, Monitors.On ++ FeaturesSuite.Decommissioning: _*))
     val Seq(leaver, heir) = cluster.executors
     val shuffle = new Shuffle(cluster, Seq(leaver), maps = 3, partitions = 2)
     assertAllOverUcx(cluster.observe(shuffle.readOn(heir)))
@@ -137,6 +137,8 @@ class FeaturesSuite extends SparkSuite {
       assertAllOverUcx(run)
       assert(run.mapTasks == 0)
     }
+    assert(Monitors.served(cluster).row(leaver)(2) == "decommissioned")
+    assert(Monitors.prometheus(cluster)("executors_lost") == 0)
   }
 
   test("blocks in decommissioning's fallback storage take Spark's path") {
