@@ -34,6 +34,7 @@ class HistorySuite extends SparkSuite {
     val shuffle = new SqlShuffle(cluster, Seq("0", "1"))
     val ours = cluster.observe(shuffle.writeFrames().readOn("0"))
     val byHand = cluster.observe(shuffle.fetchByHandOn("0"))
+    cluster.spark.range(9).selectExpr("-id as a").sortWithinPartitions("a").collect()
     val id = cluster.sc.applicationId
     stopCluster()
     val line = cluster.driverLog.filter(_.contains("Shuffle bytes read")).mkString
@@ -58,6 +59,7 @@ class HistorySuite extends SparkSuite {
       assert(page.text.contains(s"Millrace ${bytesToString(ours.counted(BYTES_SAVED))} less"))
       assert(page.text.contains(s"written: ${bytesToString(ours.written(_.bytesWritten))}, where"))
       assert(page.text.contains(s"counts ${bytesToString(byHand.read(_.totalBytesRead))} more"))
+      assert(page.text.contains("Left to Spark Sorts were left to Spark. They have one key"))
       assert(page.text.contains("Executor 1 cannot use UCX") && page.text.contains(tag))
       assert(!page.html.contains("<img src=\"x\"") && !page.text.contains("before the application"))
       assert(page.row("0").last == "2" && !page.text.contains("Health"))
@@ -74,7 +76,7 @@ class HistorySuite extends SparkSuite {
       assert(
         netty.row("0").mkString("|") == "0|127.0.0.1|–|0%|5.8 MiB|5.8 MiB|–|20.99 ms|260.10 ms|–"
       )
-      assert(netty.text.contains("Executor 0 and 1 more do not use UCX: UCX's Java binding"))
+      assert(netty.text.contains("Executor 0 and 1 other do not use UCX: UCX's Java binding"))
 
       val loss = Browser.Page(server.get("app-sample-1-loss", "millrace"))
       assert(loss.row("0")(2) == "lost" && loss.html.contains("verdict quiet"))

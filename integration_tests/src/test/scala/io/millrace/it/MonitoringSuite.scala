@@ -227,7 +227,7 @@ class MonitoringSuite extends SparkSuite with Eventually with CancelAfterFailure
       val carried = bytesToString(run.read(_.remoteBytesRead))
       assert(page.row("Netty carrier").slice(1, 3) == Seq("100%", carried))
       assert(page.row("1")(5) == carried && page.row("0")(6) == carried)
-      assert(text.contains("and 1 more do not use UCX: spark.authenticate is on"))
+      assert(text.contains("and 1 other do not use UCX: spark.authenticate is on"))
       assert(!Seq("cannot use", "trustedNetwork", "Turn it off").exists(text.contains))
       assert(
         !Seq("verdict bad", "verdict mixed", "\"notice").exists(served(cluster).html.contains)
@@ -238,6 +238,8 @@ class MonitoringSuite extends SparkSuite with Eventually with CancelAfterFailure
     }
     cluster.process("1").whileFrozen {
       eventually(assert(Monitors.prometheus(cluster)("executors_dead") == 1))
+      val page = served(cluster)
+      assert(page.html.contains("verdict quiet") && page.text.contains("1 executor is silent"))
     }
   }
 

@@ -1,13 +1,16 @@
 package io.millrace.spark.ui;
 
+import io.millrace.log.Text;
 import io.millrace.spark.report.Advice;
 import io.millrace.spark.report.Advice.Tone;
+import io.millrace.spark.report.ExecutorStatus;
 import io.millrace.spark.report.Gain;
 import io.millrace.spark.report.Overview;
 import io.millrace.spark.report.Report;
 import io.millrace.spark.report.Route;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** What the application gained, and whether it needs its operator. */
 final class Headline {
@@ -16,7 +19,9 @@ final class Headline {
   static Html of(Overview overview, boolean localMode, boolean live) {
     List<Gain> gains = Gain.of(overview);
     Advice advice =
-        Advice.ofTrouble(overview).orElseGet(() -> calm(overview.total(), localMode, live));
+        Advice.ofTrouble(overview)
+            .or(() -> silence(overview))
+            .orElseGet(() -> calm(overview.total(), localMode, live));
     return Html.of(
         """
         <div class="headline">%s</div>
@@ -46,6 +51,15 @@ final class Headline {
             ? "No shuffle bytes were saved"
             : "Millrace has read no shuffle blocks" + (live ? " yet" : "");
     return Html.of("<div class=\"claim\">%s.</div>", claim);
+  }
+
+  /** A task's fallbacks count only at its end, so "nothing fell back" may be untrue meanwhile. */
+  private static Optional<Advice> silence(Overview overview) {
+    long silent = overview.count(ExecutorStatus.DEAD);
+    String text =
+        "%s %s silent, so tasks may be waiting. Their fallbacks show when they end."
+            .formatted(Text.count(silent, "executor"), silent == 1 ? "is" : "are");
+    return silent == 0 ? Optional.empty() : Optional.of(new Advice(Tone.QUIET, text));
   }
 
   private static Advice calm(Report total, boolean localMode, boolean live) {

@@ -30,7 +30,7 @@ final class LossNotices {
         """,
         Text.oneLine(dead.get(0).id()),
         Text.oneLine(dead.get(0).host()),
-        dead.size() == 1 ? "" : " and " + (dead.size() - 1) + " more");
+        dead.size() == 1 ? "" : ", nor from " + Text.count(dead.size() - 1, "other"));
   }
 
   private static Html departed(Overview overview) {

@@ -1,6 +1,7 @@
 package io.millrace.spark.ui;
 
 import io.millrace.carrier.CarrierKind;
+import io.millrace.log.Text;
 import io.millrace.rules.Absence;
 import io.millrace.spark.report.ExecutorStatus;
 import io.millrace.spark.report.Overview;
@@ -37,7 +38,9 @@ final class Notices {
 
   private static Html notice(CarrierKind carrier, Absence why, List<String> ids) {
     String who =
-        "Executor " + ids.get(0) + (ids.size() == 1 ? "" : " and " + (ids.size() - 1) + " more");
+        "Executor "
+            + ids.get(0)
+            + (ids.size() == 1 ? "" : " and " + Text.count(ids.size() - 1, "other"));
     return why.isFault()
         ? Html.of(
             "<p class=\"notice\"><strong>%s cannot use %s:</strong> %s</p>",
