@@ -44,8 +44,25 @@ class HistorySuite extends SparkSuite {
     Ended(id, ours, byHand)
   }
 
+  /** Spark's writer writes its one shuffle, and its one sort has too few rows for a run. */
+  private def runLocally(): String = {
+    val cluster = fresh(
+      Cluster.local(
+        Cluster.ucx("writer.enabled", "false"),
+        "spark.eventLog.enabled" -> "true",
+        "spark.eventLog.dir" -> logs.toString
+      )
+    )
+    val rows = cluster.spark.range(0, 9, 1, 2).selectExpr("id % 3 as a", "-id as b")
+    assert(rows.repartition(1).sortWithinPartitions("a", "b").collect().length == 9)
+    val id = cluster.sc.applicationId
+    stopCluster()
+    id
+  }
+
   test("with the jar, the history server shows the tab, also of a log in the first format") {
     val Ended(id, ours, byHand) = ended
+    val localId = runLocally()
     Seq("sample-1", "sample-1-netty", "sample-1-loss").foreach { sample =>
       Files.copy(Paths.get("../tests/src/test/resources/event-logs", sample), logs.resolve(sample))
     }
@@ -65,6 +82,11 @@ class HistorySuite extends SparkSuite {
       assert(page.row("0").last == "2" && !page.text.contains("Health"))
       assert(page.html.contains(s"""href="/history/$id/millrace/""""))
 
+      val local = server.open(localId, "millrace").text
+      assert(local.contains("Millrace No shuffle bytes were saved. Spark runs in local mode"))
+      assert(local.matches(".*Spark's writer ran in 2 map tasks\\. [^.]*\\S*writer.enabled .*"))
+      assert(local.contains("Spark's sort ran alone 1 time. There were too few"))
+
       val first = server.open("app-sample-1", "millrace")
       assert(first.row("Spark's fetcher").slice(2, 4) == Seq("18.1 KiB", "2"))
       assert(first.row("PEER_WITHOUT_UCX").last.contains(tag) && first.row("0").last == "2")
@@ -73,9 +95,7 @@ class HistorySuite extends SparkSuite {
       val netty = server.open("app-sample-1-netty", "millrace")
       assert(netty.text.contains("Millrace 48.8 MiB less") && netty.html.contains("verdict good"))
       assert(netty.row("Netty carrier").slice(1, 4) == Seq("50.0%", "11.7 MiB", "40"))
-      assert(
-        netty.row("0").mkString("|") == "0|127.0.0.1|–|0%|5.8 MiB|5.8 MiB|–|20.99 ms|260.10 ms|–"
-      )
+      assert(netty.row("0").mkString("|") == "0|127.0.0.1|5.8 MiB|5.8 MiB|–|20.99 ms|260.10 ms|–")
       assert(netty.text.contains("Executor 0 and 1 other do not use UCX: UCX's Java binding"))
 
       val loss = Browser.Page(server.get("app-sample-1-loss", "millrace"))

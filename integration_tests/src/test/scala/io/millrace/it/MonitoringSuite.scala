@@ -226,7 +226,7 @@ class MonitoringSuite extends SparkSuite with Eventually with CancelAfterFailure
       val page = served(cluster)
       val carried = bytesToString(run.read(_.remoteBytesRead))
       assert(page.row("Netty carrier").slice(1, 3) == Seq("100%", carried))
-      assert(page.row("1")(5) == carried && page.row("0")(6) == carried)
+      assert(page.row("1")(3) == carried && page.row("0")(4) == carried)
       assert(text.contains("and 1 other do not use UCX: spark.authenticate is on"))
       assert(!Seq("cannot use", "trustedNetwork", "Turn it off").exists(text.contains))
       assert(

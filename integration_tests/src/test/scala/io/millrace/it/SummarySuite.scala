@@ -18,7 +18,12 @@ import org.scalatest.funsuite.AnyFunSuite
 class SummarySuite extends AnyFunSuite {
   private final class Writing {
     val registry = new Registry(Settings.defaults, Clock.SYSTEM)
-    val ledger = new Ledger(registry, () => Report.EMPTY, () => java.util.Optional.empty())
+    val ledger = new Ledger(
+      registry,
+      () => Report.EMPTY,
+      () => java.util.Optional.empty(),
+      java.time.Duration.ZERO
+    )
     val written: ListBuffer[StoredSummary] = ListBuffer.empty
     private val logger = new SparkListener {
       override def onOtherEvent(event: SparkListenerEvent): Unit =

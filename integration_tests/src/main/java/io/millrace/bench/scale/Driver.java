@@ -7,6 +7,7 @@ import io.millrace.spark.driver.DriverClient;
 import io.millrace.spark.driver.DriverDirectory;
 import io.millrace.spark.report.Ledger;
 import io.millrace.spark.report.Report;
+import java.time.Duration;
 import java.util.Optional;
 import org.apache.spark.SecurityManager;
 import org.apache.spark.SparkConf;
@@ -19,7 +20,8 @@ final class Driver implements AutoCloseable {
   static final String HOST = "127.0.0.1";
 
   final Registry registry = new Registry(Settings.defaults(), Clock.SYSTEM);
-  final Ledger ledger = new Ledger(registry, () -> Report.EMPTY, Optional::empty);
+  final Ledger ledger =
+      new Ledger(registry, () -> Report.EMPTY, Optional::empty, Duration.ofMinutes(2));
   private final RpcEnv rpc = newRpc(new SparkConf(), /* clientMode= */ false);
 
   Driver() {

@@ -21,7 +21,7 @@ object SampleJob {
       val sums = groups.values.map(_.sum).collect()
       println(s"answer: ${sums.length} keys, sum ${sums.sum}")
       val tab = new URL(s"${sc.uiWebUrl.get}/millrace/").openConnection(Proxy.NO_PROXY)
-      if (new String(tab.getInputStream.readAllBytes).contains("UCX share")) println(HasTab)
+      if (new String(tab.getInputStream.readAllBytes).contains("Latency p50")) println(HasTab)
       val loaded = sc.parallelize(1 to 2, 2).flatMap(_ => ucxFiles).collect()
       loaded.distinct.foreach(file => println(s"loaded: $file"))
       sc.parallelize(1 to 2, 2)

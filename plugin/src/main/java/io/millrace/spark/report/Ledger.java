@@ -39,11 +39,6 @@ public final class Ledger {
   private volatile long activeAt = System.nanoTime() - 2 * SHORTEST_PAUSE.toNanos();
   private Report forgotten = Report.EMPTY;
 
-  /** With Spark's default timeout. */
-  public Ledger(Registry directory, Supplier<Report> own, Supplier<Optional<CopyReport>> copies) {
-    this(directory, own, copies, Duration.ofMinutes(2));
-  }
-
   /**
    * {@code own} is what the driver has read itself, as it does in local mode. Spark keeps a silent
    * executor for {@code heartbeatTimeout}.

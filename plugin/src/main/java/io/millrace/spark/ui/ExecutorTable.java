@@ -24,6 +24,9 @@ final class ExecutorTable {
   /** While the application runs, the column on health says this. */
   private static final String LEFT = "Left";
 
+  /** Most clusters have no UCX, and a column of "0%" would look like a fault there. */
+  private static final Set<String> ONLY_WITH_UCX = Set.of("Transport / device", "UCX share");
+
   /** The columns that hold no figures. */
   private static final Set<String> WORDS =
       Set.of("Executor", "Host", "Health", LEFT, "Transport / device");
@@ -105,9 +108,11 @@ final class ExecutorTable {
     }
     boolean showsLeft =
         !live && overview.executors().stream().anyMatch(each -> each.departure().isPresent());
+    boolean usedUcx = !overview.total().transports().isEmpty();
     List<Column> columns =
         COLUMNS.stream()
             .filter(column -> live || !ONLY_LIVE.contains(column.title()))
+            .filter(column -> usedUcx || !ONLY_WITH_UCX.contains(column.title()))
             .filter(column -> showsLeft || !column.title().equals(LEFT))
             .toList();
     return Html.of(

@@ -9,6 +9,7 @@ import io.millrace.membership.Registry;
 import io.millrace.metrics.Counter;
 import io.millrace.rules.Absence;
 import io.millrace.wire.Cause;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,7 +18,8 @@ import org.junit.jupiter.api.Test;
 
 class LedgerTest {
   private final Registry registry = new Registry(Settings.of(Map.of()), Clock.SYSTEM);
-  private final Ledger ledger = new Ledger(registry, () -> Report.EMPTY, Optional::empty);
+  private final Ledger ledger =
+      new Ledger(registry, () -> Report.EMPTY, Optional::empty, Duration.ofMinutes(2));
 
   @Test
   void aReportReplacesItsExecutorsLastAndAddsToTheOthers() {
