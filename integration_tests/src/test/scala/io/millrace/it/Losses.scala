@@ -220,7 +220,11 @@ abstract class Losses extends SparkSuite {
       gate.awaitTask()
       Patience.until("two tasks have ended")(cluster.runningTasks.size == 1)
       copied.await("outputs_safe", 2)
-      val run = cluster.watch(copied.kill(writer, victim))
+      val run = cluster.watch {
+        copied.kill(writer, victim)
+        // The outputs go first, and Spark takes their task back on another thread.
+        Patience.until("Spark has taken a task back")(cluster.hasEndedTasks)
+      }
       // Spark may by now have gone on to kill the stage's last task.
       assert(
         run.failures.map(_.toString).filterNot(_.startsWith("TaskKilled")) == Seq("Resubmitted")

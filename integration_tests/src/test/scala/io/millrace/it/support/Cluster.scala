@@ -69,6 +69,9 @@ final class Cluster(master: String, settings: Seq[(String, String)]) extends Aut
 
   def process(executor: String): Process = new Process(on(executor)(ProcessHandle.current.pid))
 
+  /** Whether a task has ended since `watch` or `observe` began. */
+  def hasEndedTasks: Boolean = recorder.hasEnded
+
   def runningTasks: Seq[Long] = {
     SparkInternals.drainEvents(sc)
     recorder.running

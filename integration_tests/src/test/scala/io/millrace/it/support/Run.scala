@@ -40,6 +40,8 @@ final class Recorder extends SparkListener {
 
   def running: List[Long] = synchronized(started.toList)
 
+  def hasEnded: Boolean = synchronized(tasks.nonEmpty)
+
   def take(): List[SparkListenerTaskEnd] = synchronized {
     try tasks.toList
     finally tasks.clear()
