@@ -36,7 +36,7 @@ public enum ThirdParty {
         Stream.of(
                 Manager.KEY,
                 "spark.plugins",
-                "spark.sql.extensions",
+                SqlExtensions.KEY,
                 "spark.databricks.clusterUsageTags.runtimeEngine",
                 "spark.databricks.clusterUsageTags.effectiveSparkVersion")
             .map(key -> configuration.getOrDefault(key, "").toLowerCase(Locale.ROOT))

@@ -2,6 +2,7 @@ package io.millrace.bench.jobs;
 
 import java.util.List;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.spark.api.java.JavaRDDLike;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
@@ -12,6 +13,11 @@ final class Answers {
   /** Of rows that stay on the executors, in any order. */
   static String ofAll(Dataset<Row> rows) {
     return rows.selectExpr("count(*)", "sum(hash(*))").collectAsList().toString();
+  }
+
+  /** The same for an RDD's records. */
+  static String ofAll(JavaRDDLike<?, ?> records) {
+    return records.map(record -> (long) record.hashCode()).fold(0L, Long::sum).toString();
   }
 
   /** It depends on the rows' order, but not on where the partitions end. */

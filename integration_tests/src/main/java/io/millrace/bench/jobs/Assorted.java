@@ -106,7 +106,7 @@ final class Assorted {
   }
 
   static String wordCount(SparkSession spark) {
-    return digest(
+    return Answers.ofAll(
         spark
             .sql("select o_comment from orders union all select ps_comment from partsupp")
             .as(Encoders.STRING())
@@ -140,12 +140,8 @@ final class Assorted {
               .reduceByKey(Long::sum, PARTITIONS)
               .mapValues(sum -> 150_000 + sum * 85 / 100);
     }
-    String answer = digest(ranks);
+    String answer = Answers.ofAll(ranks);
     links.unpersist(/* blocking= */ true);
     return answer;
-  }
-
-  private static <K> String digest(JavaPairRDD<K, Long> pairs) {
-    return pairs.map(pair -> (long) pair.hashCode()).fold(0L, Long::sum).toString();
   }
 }

@@ -111,20 +111,18 @@ final class HeldOut {
   }
 
   static String invertedIndex(SparkSession spark) {
-    return spark
-        .sql("select p_name, string(p_partkey) from part")
-        .toJavaRDD()
-        .repartition(100)
-        .flatMapToPair(
-            part ->
-                Arrays.stream(part.getString(0).split(" "))
-                    .map(word -> new Tuple2<>(word, part.getString(1)))
-                    .iterator())
-        .groupByKey(100)
-        .flatMapValues(Iterable::iterator)
-        .map(posting -> (long) posting.hashCode())
-        .fold(0L, Long::sum)
-        .toString();
+    return Answers.ofAll(
+        spark
+            .sql("select p_name, string(p_partkey) from part")
+            .toJavaRDD()
+            .repartition(100)
+            .flatMapToPair(
+                part ->
+                    Arrays.stream(part.getString(0).split(" "))
+                        .map(word -> new Tuple2<>(word, part.getString(1)))
+                        .iterator())
+            .groupByKey(100)
+            .flatMapValues(Iterable::iterator));
   }
 
   private static String answer(SparkSession spark, String query) {

@@ -32,10 +32,18 @@ record Inputs(double scale, String data, @Nullable UserTable table) {
 
   private @Nullable GeneratedTables generated(Workload workload) {
     return switch (workload) {
-      case TPCH, LINEITEM, PIPELINE -> Tpch.tables(data, scale);
-      case DECILES, JOIN_CHAIN, CSV_EXPORT, COUNT_DISTINCT, CUBE, PIVOT, TEXT_SCAN, WORD_COUNT ->
-          Tpch.tables(data, scale);
-      case TOP_THREE,
+      case TPCH,
+          LINEITEM,
+          PIPELINE,
+          DECILES,
+          JOIN_CHAIN,
+          CSV_EXPORT,
+          COUNT_DISTINCT,
+          CUBE,
+          PIVOT,
+          TEXT_SCAN,
+          WORD_COUNT,
+          TOP_THREE,
           ANTI_JOIN,
           INTERSECT,
           MOVING_SUM,

@@ -57,12 +57,10 @@ final class Shapes {
   /** Strings under 400 keys, grouped in 50 partitions. */
   static String largeGroups(SparkSession spark, long rows) {
     JavaRDD<Object> ids = spark.sparkContext().range(0, rows, 1, 4).toJavaRDD();
-    return ids.mapToPair(id -> new Tuple2<>((Long) id % 400, "value " + id))
-        .groupByKey(50)
-        .flatMap(group -> group._2().iterator())
-        .map(value -> (long) value.hashCode())
-        .fold(0L, Long::sum)
-        .toString();
+    return Answers.ofAll(
+        ids.mapToPair(id -> new Tuple2<>((Long) id % 400, "value " + id))
+            .groupByKey(50)
+            .flatMap(group -> group._2().iterator()));
   }
 
   private static Stream<String> each(int columns, String expression) {
@@ -74,15 +72,13 @@ final class Shapes {
     Dataset<Row> distinct = spark.range(0, rows / REPEATS, 1, 4).selectExpr(columns);
     JavaRDD<InternalRow> all =
         distinct.queryExecution().toRdd().toJavaRDD().mapPartitions(Shapes::repeated);
-    return spark
-        .internalCreateDataFrame(all.rdd(), distinct.schema(), false)
-        .repartition(16, col("id"))
-        .queryExecution()
-        .toRdd()
-        .toJavaRDD()
-        .map(row -> (long) row.hashCode())
-        .fold(0L, Long::sum)
-        .toString();
+    return Answers.ofAll(
+        spark
+            .internalCreateDataFrame(all.rdd(), distinct.schema(), false)
+            .repartition(16, col("id"))
+            .queryExecution()
+            .toRdd()
+            .toJavaRDD());
   }
 
   /** With a new id each time. A repeat is too far from the last for a codec to see. */
